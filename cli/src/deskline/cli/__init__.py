@@ -1,0 +1,1 @@
+"""The `deskline` command."""

@@ -1,0 +1,1 @@
+"""What every service needs: settings, bus, database, facts, health and telemetry."""

@@ -1,0 +1,99 @@
+"""A process's settings, each read from the environment variable `DESKLINE_<NAME>`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+
+from deskline.contracts.identity import Role
+
+KIB = 1024
+MIB = 1024 * KIB
+PREFIX = "DESKLINE_"
+
+
+class StartupError(Exception):
+    """A process cannot start. The message tells the operator what to change."""
+
+
+def _split(text: Any) -> Any:
+    return [i.strip() for i in text.split(",") if i.strip()] if isinstance(text, str) else text
+
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+Positive = Annotated[int, Field(gt=0)]
+Seconds = Annotated[float, Field(gt=0)]
+CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    database_url: SecretStr | None = None
+    database_connections: Positive = 8
+    nats_url: SecretStr | None = None
+    stream_replicas: Annotated[int, Field(ge=1, le=5)] = 1
+
+    host: str = "127.0.0.1"
+    port: Port = 8000
+    ops_port: Port = 0
+    development: bool = False
+    cors_origins: CommaSeparated = Field(default_factory=list)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    jwt_secret: SecretStr | None = None
+    secret_key: SecretStr | None = None
+    jwt_issuer: str | None = None
+    jwt_audience: str | None = None
+    jwt_jwks_url: str | None = None
+    jwt_issuer_secret: SecretStr | None = None
+    jwt_person_claim: str = "sub"
+    jwt_name_claim: str = "name"
+    jwt_company_claim: str = "company"
+    jwt_company: str | None = None
+    jwt_role_claim: str = "role"
+    jwt_roles: dict[str, Role] = Field(default_factory=dict)
+
+    heartbeat_seconds: Seconds = 15
+    lease_seconds: Annotated[float, Field(ge=1)] = 5
+    model_silence_seconds: Seconds = 120
+
+    max_body_bytes: Positive = 4 * MIB
+    max_message_bytes: Positive = MIB
+    max_metadata_bytes: Positive = 64 * KIB
+    max_query_depth: Positive = 15
+    max_query_aliases: Positive = 50
+    max_query_tokens: Positive = 5_000
+    max_page_rows: Positive = 200
+    max_page_bytes: Positive = 8 * MIB
+    max_run_steps: Positive = 50
+    max_run_tokens: Positive = 2_000_000
+    max_queued_runs: Positive = 100
+    max_worker_runs: Positive = 2_000
+    max_streams_per_person: Positive = 1_000
+    max_requests_per_second: Positive = 1_000
+
+    def required(self, name: str) -> str:
+        """The value of a secret setting that this process cannot do without."""
+        secret: SecretStr | None = getattr(self, name)
+        if secret is None:
+            raise StartupError(f"{variable(name)} is not set.")
+        return secret.get_secret_value()
+
+    def limit(self, name: str) -> str:
+        """A limit's value and its variable, for the message that refuses what passed it."""
+        return f"the limit is {getattr(self, name):,} ({variable(name)})"
+
+
+def variable(name: str) -> str:
+    return PREFIX + name.upper()
+
+
+def load_settings(**overrides: Any) -> Settings:
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        problems = (f"{variable(str(e['loc'][0]))}: {e['msg']}." for e in error.errors())
+        raise StartupError(" ".join(problems)) from None
+    except SettingsError as error:
+        raise StartupError(f"A {PREFIX}* variable is not valid JSON: {error}.") from None

@@ -1,0 +1,158 @@
+"""What the chat service answers."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from deskline.contracts.identity import Access
+from deskline.contracts.parts import Part
+from deskline.contracts.wire import (
+    Fact,
+    Id,
+    Json,
+    Long,
+    PageInfo,
+    Request,
+    Signal,
+    broadcast,
+    request,
+)
+
+
+class MessageRole(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    SYSTEM = "system"
+
+
+class IfBusy(StrEnum):
+    QUEUE = "queue"
+    REJECT = "reject"
+    INTERRUPT = "interrupt"
+
+
+class Conversation(Struct, frozen=True):
+    id: Id
+    title: str | None
+    agent_id: Id | None
+    metadata: Json | None
+    archived: bool
+    cursor: Long
+    head: int | None
+    """The newest message as of `cursor`."""
+    created_at: datetime
+    updated_at: datetime
+
+
+class ConversationPage(Struct, frozen=True):
+    nodes: list[Conversation]
+    page_info: PageInfo
+
+
+class Message(Struct, frozen=True):
+    id: Id
+    role: MessageRole
+    parts: list[Part]
+    run_id: Id | None
+    cursor: int | None
+    """For a reply, the sequence of the last run event that `parts` reflects."""
+    complete: bool
+    created_at: datetime
+
+
+class MessagePage(Struct, frozen=True):
+    nodes: list[Message]
+    page_info: PageInfo
+
+
+class MessageRange(Struct, frozen=True):
+    conversation_id: str
+    head: int | None
+    last: int
+    before: str | None = None
+
+
+class Sent(Struct, frozen=True):
+    message_id: Id
+    reply_id: Id
+    run_id: Id
+
+
+class ConversationEvent(Struct, frozen=True):
+    type: str
+    sequence: Long
+    occurred_at: datetime
+    payload: Json
+
+
+class JournalPage(Struct, frozen=True):
+    events: list[ConversationEvent]
+    more: bool
+
+
+@request("chat.create-conversation", Access.WRITE_OWN)
+class CreateConversation(Request[Conversation]):
+    title: str | None = None
+    agent_id: str | None = None
+    metadata: Json = None
+
+
+@request("chat.update-conversation", Access.WRITE_OWN)
+class UpdateConversation(Request[Conversation]):
+    """Fields that are None keep their value."""
+
+    id: str
+    title: str | None = None
+    archived: bool | None = None
+
+
+@request("chat.delete-conversation", Access.WRITE_OWN)
+class DeleteConversation(Request[None]):
+    id: str
+
+
+@request("chat.get-conversation", Access.READ_OWN)
+class GetConversation(Request[Conversation | None]):
+    id: str
+
+
+@request("chat.list-conversations", Access.READ_OWN)
+class ListConversations(Request[ConversationPage]):
+    first: int
+    after: str | None = None
+    archived: bool = False
+
+
+@request("chat.list-messages", Access.READ_OWN)
+class ListMessages(Request[list[MessagePage]]):
+    """A page for each range, or for as many of the first ranges as fit in one page's bytes."""
+
+    ranges: list[MessageRange]
+
+
+@request("chat.send-message", Access.WRITE_OWN)
+class SendMessage(Request[Sent]):
+    conversation_id: str
+    text: str
+    attachment_ids: list[str] = []
+    context: Json = None
+    idempotency_key: str | None = None
+    if_busy: IfBusy = IfBusy.QUEUE
+
+
+@request("chat.read-journal", Access.READ_OWN)
+class ReadJournal(Request[JournalPage]):
+    conversation_id: str
+    after: int
+
+
+@broadcast("chat.conversation-changed")
+class ConversationChanged(Signal):
+    """Sent under the conversation's id, so that only its readers hear it."""
+
+
+@broadcast("chat.conversation-deleted")
+class ConversationDeleted(Fact):
+    company: str
+    conversation_id: str

@@ -1,0 +1,111 @@
+"""What the company service answers."""
+
+from datetime import datetime
+from hashlib import sha256
+
+from msgspec import Struct
+
+from deskline.contracts.identity import Access, Principal, Role
+from deskline.contracts.wire import Id, Request, Signal, broadcast, request
+
+API_KEY_PREFIX = "dsk_"
+API_KEY_PERSON_PREFIX = "key:"
+
+
+class Company(Struct, frozen=True):
+    id: Id
+    name: str
+    is_template: bool
+    template_id: Id | None
+    created_at: datetime
+
+
+class Person(Struct, frozen=True):
+    id: Id
+    name: str | None
+    role: Role
+
+
+class ApiKey(Struct, frozen=True):
+    id: Id
+    name: str
+    role: Role
+    hint: str
+    created_at: datetime
+    expires_at: datetime | None
+    revoked_at: datetime | None
+
+
+class NewApiKey(Struct, frozen=True):
+    api_key: ApiKey
+    secret: str
+
+
+class KeyHolder(Struct, frozen=True):
+    principal: Principal
+    expires_at: datetime | None
+
+
+class Sighting(Struct, frozen=True):
+    company: str
+    person: Person
+
+
+@request("company.admit", Access.SERVICES)
+class AdmitCompany(Request[Company]):
+    """The company that a valid token names, made from the default template if it is new."""
+
+    id: str
+
+
+@request("company.record-people", Access.SERVICES)
+class RecordPeople(Request[None]):
+    sightings: list[Sighting]
+
+
+@request("company.find-key-holder", Access.SERVICES)
+class FindKeyHolder(Request[KeyHolder | None]):
+    digest: str
+
+
+@request("company.list", Access.READ_COMPANY)
+class ListCompanies(Request[list[Company]]):
+    first: int
+    offset: int = 0
+    id: str | None = None
+
+
+@request("company.list-people", Access.READ_COMPANY)
+class ListPeople(Request[dict[str, list[Person]]]):
+    companies: list[str]
+    first: int
+    offset: int
+
+
+@request("company.list-keys", Access.ADMIN)
+class ListApiKeys(Request[dict[str, list[ApiKey]]]):
+    companies: list[str]
+    first: int
+    offset: int
+
+
+@request("company.create-key", Access.ADMIN)
+class CreateApiKey(Request[NewApiKey]):
+    label: str
+    role: Role
+    expires_at: datetime | None = None
+
+
+@request("company.revoke-key", Access.ADMIN)
+class RevokeApiKey(Request[ApiKey]):
+    id: str
+
+
+@broadcast("company.key-revoked")
+class KeyRevoked(Signal):
+    pass
+
+
+def key_digest(secret: str) -> str:
+    """Keys are 256 random bits, so a fast hash is as hard to reverse as a slow one."""
+    return sha256(secret.encode()).hexdigest()

@@ -1,0 +1,159 @@
+"""The operator's configuration of one company or template. Unknown keys are refused."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+Slug = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9_.-]*\Z", max_length=64)]
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Count = Annotated[int, Meta(ge=1, le=2**53)]
+Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
+Seconds = Annotated[float, Meta(ge=0, le=3600)]
+
+PROVIDER_DEFAULTS: dict[str, tuple[str | None, str | None]] = {
+    "openai-compatible": (None, None),
+    "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "openrouter": ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "ollama": ("http://127.0.0.1:11434/v1", None),
+    "scripted": (None, None),
+}
+"""Each provider's `base_url` and `api_key_env`, for a model that gives no `base_url`."""
+
+
+class Section(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class CompanyConfig(Section):
+    id: Slug
+    name: Name | None = None
+    template: bool = False
+    inherits: Slug | None = None
+
+    def __post_init__(self) -> None:
+        if self.template and self.inherits:
+            raise ValueError("a template cannot have `inherits`")
+
+
+class PriceConfig(Section):
+    """USD per million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cached_input: Dollars | None = None
+
+
+class ScriptedToolCall(Section):
+    name: Name
+    arguments: dict[str, Any] = {}
+
+
+class ScriptedError(Section):
+    message: str
+    status: Annotated[int, Meta(ge=400, le=599)] = 500
+
+
+class ScriptedReply(Section):
+    """What the model does at `step` of a run whose message contains `when`."""
+
+    when: str = ""
+    step: Count = 1
+    delay: Seconds = 0
+    tokens_per_second: Annotated[float, Meta(ge=0)] = 50
+    reasoning: str = ""
+    text: str = ""
+    tool_calls: list[ScriptedToolCall] = []
+    error: ScriptedError | None = None
+
+
+class Script(Section):
+    reply: Annotated[list[ScriptedReply], Meta(min_length=1)]
+
+
+class ModelConfig(Section):
+    id: Slug
+    provider: str
+    name: Name | None = None
+    base_url: Annotated[str, Meta(pattern=r"\Ahttps?://[^\s/]+\S*\Z")] | None = None
+    api_key_env: Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")] | None = None
+    price: PriceConfig | None = None
+    script: str | Script | None = None
+    """A path in the file. Whoever loads the file replaces it with the script that it names."""
+
+    def __post_init__(self) -> None:
+        if self.provider not in PROVIDER_DEFAULTS:
+            known = ", ".join(PROVIDER_DEFAULTS)
+            raise ValueError(f"`provider` is {self.provider!r}, which is not one of {known}")
+        if self.provider == "scripted":
+            if self.script is None:
+                raise ValueError("a scripted model needs `script`, the path of its replies")
+            return
+        if self.script is not None:
+            raise ValueError('`script` is only for provider = "scripted"')
+        if self.name is None:
+            raise ValueError("a model needs `name`, as its provider knows it")
+        if self.base_url is None:
+            self.base_url, usual_key = PROVIDER_DEFAULTS[self.provider]
+            self.api_key_env = self.api_key_env or usual_key
+        if self.base_url is None:
+            raise ValueError(f"provider {self.provider!r} needs `base_url`")
+
+
+class AgentConfig(Section):
+    id: Slug
+    role: Name = "Assistant"
+    instructions: str = ""
+    model: Slug | None = None
+    """The first model by default."""
+    tools: list[str] = field(default_factory=lambda: ["*"])
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_output_tokens: Count | None = None
+
+
+class DeskConfig(Section):
+    id: Slug
+    name: Name
+    members: Annotated[list[Slug], Meta(min_length=1)]
+
+
+class ToolsConfig(Section):
+    modules: list[str] = []
+
+
+class QuotaConfig(Section):
+    period: Literal["hour", "day", "month"] = "month"
+    input_tokens: Annotated[int, Meta(ge=0)] | None = None
+    output_tokens: Annotated[int, Meta(ge=0)] | None = None
+    cost_usd: Annotated[float, Meta(ge=0)] | None = None
+
+
+class Configuration(Section):
+    company: CompanyConfig
+    model: list[ModelConfig] = []
+    agent: list[AgentConfig] = []
+    desk: list[DeskConfig] = []
+    tools: ToolsConfig = field(default_factory=ToolsConfig)
+    quota: QuotaConfig | None = None
+
+    def __post_init__(self) -> None:
+        models, agents = [m.id for m in self.model], [a.id for a in self.agent]
+        for table, ids in ("model", models), ("agent", agents), ("desk", [d.id for d in self.desk]):
+            for repeated in (name for name, count in Counter(ids).items() if count > 1):
+                raise ValueError(f"two [[{table}]] entries have id = {repeated!r}")
+        if self.company.inherits:
+            return  # the rest may be the template's
+        for agent in self.agent:
+            if agent.model is not None and agent.model not in models:
+                raise ValueError(
+                    f"agent {agent.id!r} has model = {agent.model!r}, but no [[model]] has that id"
+                )
+        for desk in self.desk:
+            for stranger in (member for member in desk.members if member not in agents):
+                raise ValueError(
+                    f"desk {desk.id!r} has {stranger!r} in members, but no [[agent]] has that id"
+                )
+
+
+STARTER_COMPANY = "default"
+"""The template that `up` makes when it is given no file. It stops being one once a file is."""

@@ -1,0 +1,135 @@
+"""What the runs service answers."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from deskline.contracts.errors import Failure
+from deskline.contracts.identity import Access, Principal
+from deskline.contracts.parts import Part
+from deskline.contracts.run_events import RunEvent
+from deskline.contracts.wire import Fact, Id, Json, Request, Signal, broadcast, request
+
+
+class RunStatus(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    WAITING_FOR_QUESTION = "waiting_for_question"
+    WAITING_FOR_APPROVAL = "waiting_for_approval"
+    WAITING_FOR_RUN = "waiting_for_run"
+    RETRY_PENDING = "retry_pending"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Run(Struct, frozen=True):
+    id: Id
+    conversation_id: Id
+    reply_id: Id
+    agent_id: Id | None
+    agent_version: int | None
+    status: RunStatus
+    error: Failure | None
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class Turn(Struct, frozen=True):
+    """A message that wants a reply."""
+
+    run_id: str
+    sender: Principal
+    audience: str
+    conversation_id: str
+    number: int
+    """Its place in the conversation's queue, from 1."""
+    previous_run_id: str | None
+    """The run that wrote the message before it in the chain."""
+    reply_id: str
+    agent_id: str | None
+    text: str
+    context: Json
+    interrupt: bool
+
+
+class Reply(Struct, frozen=True):
+    run_id: str
+    parts: list[Part]
+    cursor: int
+    status: RunStatus
+    ended: bool
+
+
+class LogPage(Struct, frozen=True):
+    events: list[RunEvent]
+    more: bool
+    ended: bool
+    claim: int
+    tail_position: int
+    """Where in the broker's stream to look for the events after these."""
+
+
+@request("runs.submit-turn", Access.SERVICES)
+class SubmitTurn(Request[bool]):
+    """Idempotent. False if the turn before it has not been submitted: that one must come first."""
+
+    turn: Turn
+
+
+@request("runs.collect-replies", Access.SERVICES)
+class CollectReplies(Request[list[Reply]]):
+    """Each run's reply as of its last checkpoint. Unknown runs are left out."""
+
+    run_ids: list[str]
+
+
+@request("runs.forget-conversation", Access.SERVICES)
+class ForgetConversation(Request[None]):
+    company: str
+    conversation_id: str
+
+
+@request("runs.get-replies", Access.READ_OWN)
+class GetReplies(Request[list[Reply]]):
+    """Each run's reply as far as it has been streamed. Unknown runs are left out."""
+
+    run_ids: list[str]
+
+
+@request("runs.get-run", Access.READ_OWN)
+class GetRun(Request[Run | None]):
+    id: str
+
+
+@request("runs.cancel-run", Access.WRITE_OWN)
+class CancelRun(Request[Run]):
+    id: str
+
+
+@request("runs.read-log", Access.READ_OWN)
+class ReadLog(Request[LogPage]):
+    """The committed events after a cursor."""
+
+    run_id: str
+    conversation_id: str
+    after: int
+
+
+@request("runs.has-agent", Access.READ_OWN)
+class HasAgent(Request[bool]):
+    id: str
+
+
+@broadcast("runs.queue-changed")
+class QueueChanged(Signal):
+    """A run may be ready to start, or has been asked to stop."""
+
+
+@broadcast("runs.run-ended")
+class RunEnded(Fact):
+    company: str
+    conversation_id: str
+    run_id: str
+    status: RunStatus

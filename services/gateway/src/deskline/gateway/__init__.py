@@ -1,0 +1,1 @@
+"""HTTP: authentication, GraphQL and event streams. No database and no business rule."""

@@ -1,0 +1,1 @@
+"""Agents, models, the run queue, the run engine and event logs."""
