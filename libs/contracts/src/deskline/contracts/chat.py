@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from deskline.contracts.identity import Access
-from deskline.contracts.parts import Part
+from deskline.contracts.parts import Part, text_of
 from deskline.contracts.wire import (
     Fact,
     Id,
@@ -59,6 +59,10 @@ class Message(Struct, frozen=True):
     """For a reply, the sequence of the last run event that `parts` reflects."""
     complete: bool
     created_at: datetime
+
+    @property
+    def text(self) -> str:
+        return text_of(self.parts)
 
 
 class MessagePage(Struct, frozen=True):
@@ -126,7 +130,7 @@ class ListConversations(Request[ConversationPage]):
 
 @request("chat.list-messages", Access.READ_OWN)
 class ListMessages(Request[list[MessagePage]]):
-    """A page for each range, or for as many of the first ranges as fit in one page's bytes."""
+    """A page for each range. Together they hold no more bytes than one page may."""
 
     ranges: list[MessageRange]
 
@@ -135,7 +139,7 @@ class ListMessages(Request[list[MessagePage]]):
 class SendMessage(Request[Sent]):
     conversation_id: str
     text: str
-    attachment_ids: list[str] = []
+    attachment_ids: tuple[str, ...] = ()
     context: Json = None
     idempotency_key: str | None = None
     if_busy: IfBusy = IfBusy.QUEUE

@@ -28,7 +28,7 @@ class RunEvent(Struct, frozen=True):
     payload: Json
 
 
-class Payload(Struct, frozen=True, rename="camel"):
+class Payload(Struct, rename="camel"):
     type: ClassVar[str]
 
 

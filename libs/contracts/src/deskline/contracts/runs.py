@@ -122,9 +122,9 @@ class HasAgent(Request[bool]):
     id: str
 
 
-@broadcast("runs.queue-changed")
-class QueueChanged(Signal):
-    """A run may be ready to start, or has been asked to stop."""
+@broadcast("runs.cancel-requested")
+class CancelRequested(Signal):
+    pass
 
 
 @broadcast("runs.run-ended")

@@ -20,7 +20,7 @@ FACT_SUBJECTS = "deskline.fact.>"
 Reply = TypeVar("Reply")
 
 
-class Request(Struct, Generic[Reply], frozen=True):
+class Request(Struct, Generic[Reply]):
     """A command or a query, answered by one replica of the service that owns it."""
 
     name: ClassVar[str]
@@ -33,13 +33,13 @@ class Request(Struct, Generic[Reply], frozen=True):
         return self.name
 
 
-class Fact(Struct, frozen=True):
+class Fact(Struct):
     """Something that has been committed. Delivered at least once; holds no one's text."""
 
     subject: ClassVar[str]
 
 
-class Signal(Struct, frozen=True):
+class Signal(Struct):
     """A hint to every listener that stored state has changed. It may be lost."""
 
     subject: ClassVar[str]

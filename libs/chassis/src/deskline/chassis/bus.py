@@ -1,0 +1,172 @@
+"""The connection to NATS: requests with their replies, and signals."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import msgspec
+import nats.errors
+import nats.js.errors
+import structlog
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
+
+from deskline.chassis.ids import subject_token
+from deskline.chassis.parcels import Parcels
+from deskline.chassis.settings import Settings, StartupError
+from deskline.chassis.telemetry import current_trace
+from deskline.contracts.errors import Failure, UnavailableError, error_from
+from deskline.contracts.identity import SERVICE, Principal
+from deskline.contracts.wire import Request, Signal, request_subject
+
+Reply = TypeVar("Reply")
+
+REQUEST_TIMEOUT = 10.0
+OLDEST_SERVER = (2, 11)  # for batched direct get
+_CONNECT_SECONDS = 10
+
+CONNECTION_OPTIONS: dict[str, Any] = {
+    "max_reconnect_attempts": -1,
+    "reconnect_time_wait": 0.25,
+    "ping_interval": 5,
+    "max_outstanding_pings": 3,
+}
+
+log = structlog.get_logger(__name__)
+_NULL = msgspec.Raw(b"null")
+
+
+class Envelope(msgspec.Struct):
+    caller: Principal
+    body: msgspec.Raw
+    trace: str | None = None
+
+
+class Answer(msgspec.Struct, omit_defaults=True):
+    result: msgspec.Raw = _NULL
+    failure: Failure | None = None
+
+
+@cache
+def decoder(kind: Any) -> Callable[[bytes | msgspec.Raw], Any]:
+    return msgspec.json.Decoder(kind).decode
+
+
+def server_urls(settings: Settings) -> list[str]:
+    return [url.strip() for url in settings.required("nats_url").split(",")]
+
+
+@contextmanager
+def broker_errors() -> Iterator[None]:
+    try:
+        yield
+    except (nats.errors.Error, TimeoutError) as error:
+        raise UnavailableError(f"The message broker is not available ({error}).") from error
+
+
+class Bus:
+    def __init__(self, connection: Client) -> None:
+        self.connection = connection
+        self.jetstream = connection.jetstream()
+        self.parcels = Parcels(connection)
+        self.on_reconnect: list[Callable[[], None]] = []
+
+    @property
+    def server_id(self) -> str:
+        """Different after the broker has restarted."""
+        return str(self.connection._server_info["server_id"])  # nats-py has no accessor
+
+    def require_connection(self) -> None:
+        if not self.connection.is_connected:
+            raise UnavailableError("The message broker is not connected.")
+
+    async def call(
+        self, request: Request[Reply], caller: Principal = SERVICE, seconds: float = REQUEST_TIMEOUT
+    ) -> Reply:
+        self.require_connection()
+        envelope = Envelope(caller, msgspec.Raw(msgspec.json.encode(request)), current_trace())
+        body = self.parcels.wrap(msgspec.json.encode(envelope))
+        try:
+            message = await self.connection.request(request_subject(request.route), body, seconds)
+            answer: Answer = decoder(Answer)(await self.parcels.unwrap(message.data))
+        except nats.errors.Error as error:
+            service = request.route.partition(".")[0]
+            absent = isinstance(error, nats.errors.NoRespondersError)
+            reason = "is not running" if absent else "did not answer in time"
+            raise UnavailableError(f"The {service} service {reason}.") from None
+        if answer.failure:
+            raise error_from(answer.failure)
+        return cast(Reply, decoder(request.reply_type)(answer.result))
+
+    async def signal(self, kind: type[Signal], topic: str | None = None) -> None:
+        with suppress(nats.errors.Error):
+            await self.connection.publish(signal_subject(kind, topic))
+
+    async def listen(
+        self, kind: type[Signal], notice: Callable[[], None], topic: str | None = None
+    ) -> Subscription:
+        async def deliver(_: Msg) -> None:
+            notice()
+
+        return await self.subscribe(signal_subject(kind, topic), deliver)
+
+    async def subscribe(
+        self, subject: str, deliver: Callable[[Msg], Awaitable[None]], queue: str = ""
+    ) -> Subscription:
+        with broker_errors():
+            return await self.connection.subscribe(subject, queue, deliver)
+
+
+def signal_subject(kind: type[Signal], topic: str | None) -> str:
+    return f"{kind.subject}.{'all' if topic is None else subject_token(topic)}"
+
+
+async def unsubscribe(subscription: Subscription) -> None:
+    with suppress(nats.errors.Error):
+        await subscription.unsubscribe()
+
+
+@asynccontextmanager
+async def open_bus(settings: Settings, name: str) -> AsyncIterator[Bus]:
+    connection = Client()
+    bus = Bus(connection)
+    last_error: BaseException | None = None
+
+    async def note_error(error: Exception) -> None:
+        nonlocal last_error
+        if connection.is_connected or (last_error is None and connection.is_reconnecting):
+            log.warning("trouble with the message broker", reason=str(error))
+        last_error = error
+
+    async def note_reconnection() -> None:
+        nonlocal last_error
+        last_error = None
+        log.info("reconnected to the message broker")
+        for notice in bus.on_reconnect:
+            notice()
+
+    try:
+        async with asyncio.timeout(_CONNECT_SECONDS):
+            await connection.connect(
+                server_urls(settings),
+                name=name,
+                error_cb=note_error,
+                reconnected_cb=note_reconnection,
+                **CONNECTION_OPTIONS,
+            )
+    except (nats.errors.Error, OSError) as error:
+        reason = last_error or error
+        raise StartupError(f"Cannot connect to NATS at DESKLINE_NATS_URL: {reason}") from None
+    try:
+        version = connection.connected_server_version
+        if (version.major, version.minor) < OLDEST_SERVER:
+            found = f"{version.major}.{version.minor}"
+            raise StartupError(f"NATS {found} is too old: Deskline needs 2.11 or later.")
+        await bus.parcels.open()
+        yield bus
+    finally:
+        with suppress(nats.errors.Error, OSError):
+            await connection.close()

@@ -1,0 +1,111 @@
+"""One process that runs one or more services until it is told to stop."""
+
+import asyncio
+import gc
+import resource
+import signal
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+import structlog
+import uvloop
+from starlette.routing import Route, Router
+
+from deskline.chassis.bus import Bus, open_bus
+from deskline.chassis.health import health_routes, metrics
+from deskline.chassis.http_server import listen, serving
+from deskline.chassis.requests import Responder
+from deskline.chassis.service import Runtime, Service, ping
+from deskline.chassis.settings import Settings, StartupError
+from deskline.chassis.tasks import Tasks
+from deskline.chassis.telemetry import configure_logging, tracing
+from deskline.contracts.config import Configuration
+from deskline.contracts.errors import UnavailableError
+
+_OPEN_FILES = 65_536
+_ALLOCATIONS_PER_COLLECTION = 20_000
+
+log = structlog.get_logger(__name__)
+
+
+def serve(
+    services: Sequence[Service], settings: Settings, configurations: Sequence[Configuration] = ()
+) -> None:
+    configure_logging(settings.log_level)
+    _allow_many_connections()
+    with tracing(_process_name(services)), suppress(asyncio.CancelledError):
+        uvloop.run(_serve_until_signalled(services, settings, configurations))
+
+
+async def _serve_until_signalled(
+    services: Sequence[Service], settings: Settings, configurations: Sequence[Configuration]
+) -> None:
+    loop, main = asyncio.get_running_loop(), asyncio.current_task()
+    assert main is not None
+    for number in signal.SIGINT, signal.SIGTERM:
+        # A second signal must not interrupt the clean-up that the first began.
+        loop.add_signal_handler(number, lambda: main.cancelling() or main.cancel())
+    async with running(services, settings, configurations):
+        # What exists by now lives as long as the process: spare the collector from walking it.
+        gc.collect()
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        await loop.create_future()
+
+
+@asynccontextmanager
+async def running(
+    services: Sequence[Service], settings: Settings, configurations: Sequence[Configuration] = ()
+) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(listen(settings.host, settings.ops_port))
+        bus = await stack.enter_async_context(open_bus(settings, _process_name(services)))
+        try:
+            # Callers come first in the order of stopping, so the gateway is started last.
+            runtimes = [
+                await _start(service, settings, configurations, bus, stack)
+                for service in sorted(services, key=lambda service: service.migrations is None)
+            ]
+        except UnavailableError as error:
+            raise StartupError(str(error)) from None
+
+        async def require_ready() -> None:
+            for runtime in runtimes:
+                await runtime.require_ready()
+
+        operations = Router([*health_routes(require_ready), Route("/metrics", metrics)])
+        await stack.enter_async_context(serving(operations, listener))
+        names = [service.name for service in services]
+        log.info("serving", services=names, ops_port=listener.getsockname()[1])
+        yield
+
+
+async def _start(
+    service: Service,
+    settings: Settings,
+    configurations: Sequence[Configuration],
+    bus: Bus,
+    stack: AsyncExitStack,
+) -> Runtime:
+    resources = await stack.enter_async_context(AsyncExitStack())
+    runtime = Runtime(service.name, settings, bus, Responder(bus, service.name), Tasks(), resources)
+    stack.push_async_callback(runtime.tasks.close)
+    stack.push_async_callback(runtime.requests.close)
+    if configurations and service.configure:
+        await service.configure(settings, configurations)
+    await service.start(runtime)
+    runtime.requests.add(runtime, [ping])
+    await runtime.requests.open()
+    return runtime
+
+
+def _process_name(services: Sequence[Service]) -> str:
+    return "-".join(["deskline", *(service.name for service in services)])
+
+
+def _allow_many_connections() -> None:
+    """Every stream is a socket, and the usual soft limit is 256 or 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

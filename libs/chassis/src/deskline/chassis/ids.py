@@ -1,0 +1,20 @@
+"""Ids that the services make. They sort by time, and are safe in a subject."""
+
+import re
+
+from uuid_utils import uuid7
+
+_SHAPE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def new_id() -> str:
+    return str(uuid7())
+
+
+def is_id(text: str) -> bool:
+    return _SHAPE.fullmatch(text) is not None
+
+
+def subject_token(text: str) -> str:
+    """An id as part of a subject. Anything else names nothing, so `.`, `*` and `>` cannot steer."""
+    return text if is_id(text) else "none"

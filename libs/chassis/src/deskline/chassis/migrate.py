@@ -1,0 +1,75 @@
+"""Bring each service's schema up to date, then store the configuration."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+import asyncpg
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from deskline.chassis.database import CONNECT_ERRORS, unreachable
+from deskline.chassis.service import Service
+from deskline.chassis.settings import Settings, StartupError
+from deskline.contracts.config import Configuration
+from deskline.contracts.errors import UnavailableError
+
+_ENVIRONMENT = Path(__file__).parent / "alembic_env"
+
+
+def migrate(
+    services: Sequence[Service], settings: Settings, configurations: Sequence[Configuration] = ()
+) -> None:
+    try:
+        asyncio.run(migrate_and_configure(services, settings, configurations))
+    except UnavailableError as error:
+        raise StartupError(str(error)) from None
+
+
+async def migrate_and_configure(
+    services: Sequence[Service], settings: Settings, configurations: Sequence[Configuration]
+) -> None:
+    engine = open_engine(settings)
+    try:
+        async with engine.begin() as connection:
+            # Two jobs may start at once; the second waits here and then finds nothing to do.
+            lock = sa.func.pg_advisory_xact_lock(sa.func.hashtext("deskline migrate"))
+            await connection.execute(sa.select(lock))
+            for service in services:
+                if service.migrations:
+                    await connection.run_sync(_upgrade, service.name, service.migrations)
+    except sa.exc.DBAPIError as error:
+        raise StartupError(f"PostgreSQL refused the migration: {error.orig}") from None
+    finally:
+        await engine.dispose()
+    for service in services:
+        if configurations and service.configure:
+            await service.configure(settings, configurations)
+
+
+def open_engine(settings: Settings) -> AsyncEngine:
+    """asyncpg reads the URL itself, so that it means the same here as in the services."""
+
+    async def connect() -> "asyncpg.Connection[asyncpg.Record]":
+        try:
+            return await asyncpg.connect(settings.required("database_url"), timeout=10)
+        except CONNECT_ERRORS as error:
+            raise unreachable(error) from None
+
+    return create_async_engine("postgresql+asyncpg://", async_creator=connect)
+
+
+def _upgrade(connection: sa.Connection, schema: str, migrations: Path) -> None:
+    if not sa.inspect(connection).has_schema(schema):
+        connection.execute(sa.schema.CreateSchema(schema))
+    config = Config(attributes={"connection": connection, "schema": schema})
+    config.set_main_option("path_separator", "newline")
+    for option, path in ("script_location", _ENVIRONMENT), ("version_locations", migrations):
+        config.set_main_option(option, str(path).replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise StartupError(f"The {schema} schema is from a newer release: {error}") from None

@@ -1,0 +1,90 @@
+"""The answering side of the bus: find the handler, check the role, reply."""
+
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+import structlog
+from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
+from opentelemetry.trace import SpanKind, StatusCode
+from prometheus_client import Histogram
+
+from deskline.chassis.bus import Answer, Bus, Envelope, broker_errors, decoder, unsubscribe
+from deskline.chassis.tasks import Tasks
+from deskline.chassis.telemetry import span
+from deskline.contracts.errors import INTERNAL_FAILURE, DesklineError, UnavailableError
+from deskline.contracts.identity import Principal
+from deskline.contracts.wire import Request, request_subject
+
+Context = TypeVar("Context")
+Handler = Callable[[Context, Principal, Any], Awaitable[Any]]
+
+_FINISH_SECONDS = 2
+
+log = structlog.get_logger(__name__)
+durations = Histogram(
+    "deskline_request_seconds", "Time to answer a bus request", ["route", "outcome"]
+)
+
+
+class Responder:
+    def __init__(self, bus: Bus, service: str) -> None:
+        self._bus = bus
+        self._service = service
+        self._routes: dict[str, tuple[type[Request[Any]], Callable[..., Awaitable[Any]]]] = {}
+        self._tasks = Tasks()
+        self._subscription: Subscription | None = None
+
+    def add(self, context: Context, handlers: Iterable[Handler[Context]]) -> None:
+        """Each handler answers the type that its `request` parameter is annotated with."""
+        for handler in handlers:
+            hints = get_type_hints(handler)
+            kind: type[Request[Any]] = hints["request"]
+            if hints["return"] != kind.reply_type:
+                raise TypeError(f"{handler.__qualname__} must return {kind.reply_type}")
+            self._routes[kind.name.rpartition(".")[2]] = kind, partial(handler, context)
+
+    async def open(self) -> None:
+        subject = request_subject(f"{self._service}.*")
+        self._subscription = await self._bus.subscribe(subject, self._accept, self._service)
+
+    async def close(self) -> None:
+        if self._subscription:
+            await unsubscribe(self._subscription)
+        await self._tasks.close(grace=_FINISH_SECONDS)
+
+    async def _accept(self, message: Msg) -> None:
+        self._tasks.spawn(self._respond(message))
+
+    async def _respond(self, message: Msg) -> None:
+        started, operation = time.perf_counter(), message.subject.rpartition(".")[2]
+        route = f"{self._service}.{operation}"
+        try:
+            answer = Answer(msgspec.Raw(await self._handle(route, operation, message.data)))
+        except DesklineError as error:
+            answer = Answer(failure=error.failure)
+        except Exception:
+            log.exception("a request failed", route=route)
+            answer = Answer(failure=INTERNAL_FAILURE)
+        body = self._bus.parcels.wrap(msgspec.json.encode(answer))
+        await self._bus.connection.publish(message.reply, body)
+        outcome = answer.failure.code if answer.failure else "ok"
+        durations.labels(route, outcome).observe(time.perf_counter() - started)
+
+    async def _handle(self, route: str, operation: str, data: bytes) -> bytes:
+        if operation not in self._routes:  # a newer release is asking during an upgrade
+            raise UnavailableError(f"This replica does not know {route}.")
+        kind, handler = self._routes[operation]
+        with broker_errors():
+            envelope: Envelope = decoder(Envelope)(await self._bus.parcels.unwrap(data))
+        with span(route, SpanKind.SERVER, envelope.trace) as current:
+            try:
+                kind.access.require(envelope.caller)
+                result = await handler(envelope.caller, decoder(kind)(envelope.body))
+            except Exception:
+                current.set_status(StatusCode.ERROR)
+                raise
+        return msgspec.json.encode(result)

@@ -1,0 +1,46 @@
+"""What a service is to the process that hosts it, and what that process gives it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from deskline.chassis.bus import Bus
+from deskline.chassis.requests import Responder
+from deskline.chassis.settings import Settings
+from deskline.chassis.tasks import Tasks
+from deskline.contracts.config import Configuration
+from deskline.contracts.identity import Principal
+from deskline.contracts.operations import Ping
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """On the way out requests stop first, then `tasks`, then `resources` unwinds."""
+
+    name: str
+    settings: Settings
+    bus: Bus
+    requests: Responder
+    tasks: Tasks
+    resources: AsyncExitStack
+    checks: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+    """Each raises UnavailableError while the service cannot do its work."""
+
+    async def require_ready(self) -> None:
+        self.bus.require_connection()
+        for check in self.checks:
+            await check()
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    start: Callable[[Runtime], Awaitable[None]]
+    migrations: Path | None = None
+    configure: Callable[[Settings, Sequence[Configuration]], Awaitable[None]] | None = None
+    """Stores this service's share of the operator's configuration."""
+
+
+async def ping(runtime: Runtime, caller: Principal, request: Ping) -> None:
+    await runtime.require_ready()

@@ -1,0 +1,44 @@
+"""Wires the chat service."""
+
+from functools import partial
+
+from deskline.chassis.database import open_database
+from deskline.chassis.facts.consumer import Consumers
+from deskline.chassis.facts.outbox import Relay
+from deskline.chassis.service import Runtime, Service
+from deskline.chat import tables
+from deskline.chat.chat import Chat
+from deskline.chat.conversations import handlers as conversations
+from deskline.chat.conversations.erasure import erase
+from deskline.chat.journal.group_commit import GroupCommit
+from deskline.chat.journal.reading import read_journal
+from deskline.chat.messages import handlers as messages
+from deskline.chat.turns import handover, sending
+from deskline.chat.turns.store import OPEN
+from deskline.contracts.runs import RunEnded
+
+_ERASE_SECONDS = 3
+
+
+async def start(runtime: Runtime) -> None:
+    database = await open_database(runtime, tables.MIGRATIONS)
+    chat = Chat(
+        settings=runtime.settings,
+        bus=runtime.bus,
+        database=database,
+        relay=await Relay.start(runtime, database, tables.outbox),
+        sends=GroupCommit(database, runtime.tasks, OPEN, key="run_id"),
+    )
+    runtime.tasks.every(handover.SWEEP_SECONDS, partial(handover.sweep, chat))
+    runtime.tasks.every(_ERASE_SECONDS, partial(erase, database))
+
+    runtime.requests.add(chat, [conversations.create, conversations.update, conversations.delete])
+    runtime.requests.add(chat, [conversations.get, conversations.page])
+    runtime.requests.add(chat, [sending.send, messages.pages, read_journal])
+
+    consumers = Consumers(runtime, database, tables.set_aside)
+    consumers.add(RunEnded, partial(handover.copy_ended, chat))
+    await consumers.start()
+
+
+service = Service("chat", start, tables.MIGRATIONS)

@@ -1,0 +1,1 @@
+"""Creating, listing, renaming, archiving and deleting conversations."""

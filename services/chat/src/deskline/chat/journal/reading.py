@@ -1,0 +1,80 @@
+"""One conversation's part of the journal, as `conversationEvents` shows it."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskline.chassis.database import Row
+from deskline.chassis.sql import Statement, arg, seen_by, visible
+from deskline.chat.chat import Chat
+from deskline.chat.conversations import store as conversations
+from deskline.chat.journal.append import MESSAGE_ADDED
+from deskline.chat.tables import journal, messages
+from deskline.contracts.chat import ConversationEvent, JournalPage, MessageRole, ReadJournal
+from deskline.contracts.errors import invalid_input, not_found
+from deskline.contracts.identity import Principal
+from deskline.contracts.parts import text_of
+
+
+def _page() -> Statement:
+    size = sa.func.coalesce(messages.c.size, 0)
+    about = sa.and_(messages.c.company == journal.c.company, messages.c.id == journal.c.message_id)
+    entries = (
+        sa.select(
+            *journal.c["position", "type", "message_id", "payload", "created_at"],
+            *messages.c["role", "run_id", "parts", "cursor"],
+            (sa.func.sum(size).over(order_by=journal.c.position) - size).label("bytes_before"),
+        )
+        .select_from(journal.outerjoin(messages, about))
+        .where(visible(journal), journal.c.conversation_id == arg("conversation_id"))
+        .where(journal.c.position > arg("after", sa.BigInteger))
+        .order_by(journal.c.position)
+        .limit(arg("rows", sa.Integer))
+        .subquery()
+    )
+    fits = entries.c.bytes_before < arg("bytes", sa.BigInteger)
+    return Statement(sa.select(entries).where(fits).order_by(entries.c.position))
+
+
+_PAGE = _page()
+
+
+async def read_journal(chat: Chat, caller: Principal, request: ReadJournal) -> JournalPage:
+    conversation = await conversations.get(chat.database, caller, request.conversation_id)
+    if conversation is None:
+        raise not_found("conversation")
+    if request.after > conversation.cursor:
+        raise invalid_input(f"The cursor {request.after} is beyond this conversation's last event.")
+    if request.after == conversation.cursor:
+        return JournalPage([], more=False)
+    rows = await chat.database.all(
+        _PAGE,
+        conversation_id=conversation.id,
+        after=request.after,
+        rows=chat.settings.max_page_rows,
+        bytes=chat.settings.max_page_bytes,
+        **seen_by(caller),
+    )
+    events = [
+        ConversationEvent(row["type"], row["position"], row["created_at"], _payload(row))
+        for row in rows
+    ]
+    return JournalPage(events, more=bool(events) and events[-1].sequence < conversation.cursor)
+
+
+def _payload(row: Row) -> Any:
+    """Entries hold no bodies. A reply is shown as it was then: empty when added."""
+    if row["message_id"] is None:
+        return row["payload"]
+    role = MessageRole(row["role"])
+    just_begun = role is MessageRole.ASSISTANT and row["type"] == MESSAGE_ADDED
+    parts = [] if just_begun else row["parts"]
+    return {
+        "messageId": str(row["message_id"]),
+        "role": role.name,
+        "runId": row["run_id"],
+        "text": text_of(parts),
+        "parts": parts,
+        "cursor": 0 if just_begun else row["cursor"],
+        "complete": not just_begun,
+    }

@@ -1,0 +1,78 @@
+"""`sendMessage`."""
+
+from deskline.chassis.limits import check_metadata
+from deskline.chassis.settings import Settings
+from deskline.chassis.tasks import persist
+from deskline.chat.chat import Chat
+from deskline.chat.turns import store
+from deskline.chat.turns.handover import copy_replies, hand_over, hand_over_all
+from deskline.contracts.chat import ConversationChanged, IfBusy, SendMessage, Sent
+from deskline.contracts.errors import (
+    Code,
+    DesklineError,
+    UnavailableError,
+    invalid_input,
+    not_found,
+)
+from deskline.contracts.identity import MAX_ID_LENGTH, Principal
+
+_HANDOVER_SECONDS = 3
+
+
+async def send(chat: Chat, caller: Principal, request: SendMessage) -> Sent:
+    _check(chat.settings, request)
+    opened = await _open_or_find(chat, caller, request)
+    try:
+        if isinstance(opened, Sent):  # its first sender may have died before handing it over
+            await hand_over_all(chat, caller.company, request.conversation_id)
+            return opened
+        await persist(lambda: hand_over(chat, opened), _HANDOVER_SECONDS)
+        return opened.sent
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"{error} The message is stored and will be answered. "
+            "Sending it again with the same idempotencyKey gives its ids."
+        ) from error
+    finally:
+        await chat.bus.signal(ConversationChanged, request.conversation_id)
+
+
+async def _open_or_find(
+    chat: Chat, caller: Principal, request: SendMessage
+) -> store.OpenTurn | Sent:
+    # A full queue must not stand in the way of the send that would clear it.
+    spare = 1 if request.if_busy is IfBusy.INTERRUPT else 0
+    most_ahead = 0 if request.if_busy is IfBusy.REJECT else chat.settings.max_queued_runs + spare
+    for may_look_again in True, False:
+        if opened := await store.open_turn(chat.sends, caller, request, most_ahead):
+            return opened
+        obstacle = await store.obstacle(chat.database, caller, request)
+        if obstacle is None:
+            raise not_found("conversation")
+        if obstacle.earlier:
+            if obstacle.earlier_text != request.text:
+                raise DesklineError(Code.CONFLICT, "That idempotencyKey was used for another text.")
+            return obstacle.earlier
+        if may_look_again:  # the caller may have seen a run end whose reply is not yet copied
+            await copy_replies(chat, caller.company, obstacle.open_run_ids)
+    if request.if_busy is IfBusy.REJECT:
+        raise DesklineError(Code.CONFLICT, "A reply is still being written.", retryable=True)
+    message = (
+        f"The conversation has too many queued runs; {chat.settings.limit('max_queued_runs')}."
+    )
+    raise DesklineError(Code.RATE_LIMITED, message, retryable=True)
+
+
+def _check(settings: Settings, request: SendMessage) -> None:
+    if request.attachment_ids:
+        raise not_found("file to attach")
+    if not request.text or request.text.isspace():
+        raise invalid_input("`text` is empty.")
+    if (size := len(request.text.encode())) > settings.max_message_bytes:
+        raise invalid_input(f"`text` is {size:,} bytes; {settings.limit('max_message_bytes')}.")
+    if (
+        request.idempotency_key is not None
+        and not 0 < len(request.idempotency_key) <= MAX_ID_LENGTH
+    ):
+        raise invalid_input(f"`idempotencyKey` must have 1 to {MAX_ID_LENGTH} characters.")
+    check_metadata(settings, "context", request.context)

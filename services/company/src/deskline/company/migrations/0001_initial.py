@@ -1,0 +1,77 @@
+"""The first tables of the `company` schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+KEY = sa.Text(collation="C")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "api_keys",
+        sa.Column("company", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("digest", KEY, nullable=False),
+        sa.Column("hint", sa.Text(), nullable=False),
+        sa.Column("created_by", KEY, nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("company", "id"),
+        sa.UniqueConstraint("digest"),
+        schema="company",
+    )
+    op.create_table(
+        "companies",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_template", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column(
+            "is_default_template", sa.Boolean(), server_default=sa.text("false"), nullable=False
+        ),
+        sa.Column("template_id", KEY, nullable=True),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.ForeignKeyConstraint(
+            ["template_id"],
+            ["company.companies.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        schema="company",
+    )
+    op.create_index(
+        "default_template",
+        "companies",
+        ["id"],
+        schema="company",
+        postgresql_where=sa.text("is_default_template"),
+    )
+    op.create_table(
+        "people",
+        sa.Column("company", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("company", "id"),
+        schema="company",
+    )

@@ -1,0 +1,80 @@
+"""Wires the gateway."""
+
+import asyncio
+from functools import partial
+
+from fastapi import FastAPI
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route
+
+from deskline.chassis.health import health_routes
+from deskline.chassis.http_server import listen, serving
+from deskline.chassis.run_tail import TailReader
+from deskline.chassis.service import Runtime, Service
+from deskline.contracts.errors import DesklineError
+from deskline.contracts.operations import Ping
+from deskline.gateway.auth.authenticator import Authenticator
+from deskline.gateway.auth.throttle import Throttle
+from deskline.gateway.auth.tickets import Tickets
+from deskline.gateway.gateway import Gateway
+from deskline.gateway.http.responses import rest_refusal
+from deskline.gateway.http.routes import Routes
+from deskline.gateway.streams.hub import Hub
+from deskline.gateway.streams.response import open_streams
+
+_NEEDED_FOR_A_REPLY = ("company", "chat", "runs")
+
+
+async def start(runtime: Runtime) -> None:
+    settings, bus = runtime.settings, runtime.bus
+    gateway = Gateway(
+        settings=settings,
+        bus=bus,
+        tickets=Tickets(settings),
+        authenticator=await Authenticator.start(runtime),
+        throttle=Throttle(settings),
+        hub=Hub(bus),
+        tail=await TailReader.open(bus),
+    )
+    open_streams.set_function(lambda: len(gateway.open_streams))
+    listener = runtime.resources.enter_context(listen(settings.host, settings.port))
+    await runtime.resources.enter_async_context(serving(_application(gateway), listener))
+    runtime.resources.callback(_drop_streams, gateway)
+
+
+def _application(gateway: Gateway) -> FastAPI:
+    routes = Routes(gateway)
+    app = FastAPI(
+        routes=[
+            Route("/graphql", routes.graphql, methods=["POST"]),
+            Route("/runs/events", routes.run_events),
+            *health_routes(partial(_require_services, gateway)),
+        ],
+        exception_handlers={DesklineError: rest_refusal, HTTPException: rest_refusal},
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    if gateway.settings.development:
+        app.add_route("/graphql", routes.graphiql)
+    if gateway.settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=[origin.rstrip("/") for origin in gateway.settings.cors_origins],
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After"],
+        )
+    return app
+
+
+async def _require_services(gateway: Gateway) -> None:
+    await asyncio.gather(*(gateway.bus.call(Ping(service)) for service in _NEEDED_FOR_A_REPLY))
+
+
+def _drop_streams(gateway: Gateway) -> None:
+    for drop in gateway.open_streams:
+        drop()
+
+
+service = Service("gateway", start)

@@ -1,0 +1,14 @@
+"""What a request has proved."""
+
+from dataclasses import dataclass
+
+from deskline.contracts.identity import Principal
+
+
+@dataclass(frozen=True, slots=True)
+class Credential:
+    principal: Principal
+    expires_at: float
+    """Seconds since the epoch; infinite for a key that does not expire."""
+    key_digest: str | None = None
+    """Of the API key behind it, which can be revoked sooner."""

@@ -1,0 +1,41 @@
+"""Stream tickets. An `EventSource` sets no headers, so its URL carries one that opens one run."""
+
+import hmac
+import time
+
+import jwt
+import msgspec
+
+from deskline.chassis.settings import Settings, StartupError
+from deskline.contracts.identity import Principal
+from deskline.gateway.auth.credential import Credential
+from deskline.gateway.auth.tokens import unauthorized, verified
+
+LIFETIME_SECONDS = 3600
+
+
+class Tickets:
+    def __init__(self, settings: Settings) -> None:
+        secret = settings.secret_key or settings.jwt_secret
+        if secret is None:
+            raise StartupError("Set DESKLINE_JWT_SECRET, or with an issuer DESKLINE_SECRET_KEY.")
+        # A key of their own, so that a ticket is never accepted as a token.
+        self._key = hmac.digest(secret.get_secret_value().encode(), b"stream ticket", "sha256")
+
+    def issue(self, credential: Credential, run_id: str) -> tuple[str, int]:
+        """The ticket and when it expires, which is no later than the credential."""
+        expires_at = int(min(credential.expires_at, time.time() + LIFETIME_SECONDS))
+        claims = {
+            "run": run_id,
+            "principal": msgspec.to_builtins(credential.principal),
+            "key": credential.key_digest,
+            "exp": expires_at,
+        }
+        return jwt.encode(claims, self._key, "HS256"), expires_at
+
+    def redeem(self, ticket: str, run_id: str) -> Credential:
+        claims = verified(ticket, self._key, ["HS256"])
+        if claims["run"] != run_id:
+            raise unauthorized("The ticket is for another run.")
+        principal = msgspec.convert(claims["principal"], Principal)
+        return Credential(principal, claims["exp"], claims["key"])

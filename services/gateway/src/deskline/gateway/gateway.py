@@ -1,0 +1,25 @@
+"""What the gateway's routes and resolvers work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from deskline.chassis.bus import Bus
+from deskline.chassis.run_tail import TailReader
+from deskline.chassis.settings import Settings
+from deskline.gateway.auth.authenticator import Authenticator
+from deskline.gateway.auth.throttle import Throttle
+from deskline.gateway.auth.tickets import Tickets
+from deskline.gateway.streams.hub import Hub
+
+
+@dataclass(frozen=True)
+class Gateway:
+    settings: Settings
+    bus: Bus
+    authenticator: Authenticator
+    tickets: Tickets
+    throttle: Throttle
+    hub: Hub
+    tail: TailReader
+    open_streams: set[Callable[[], None]] = field(default_factory=set)
+    """For each, the function that drops it."""

@@ -1,0 +1,1 @@
+"""The GraphQL schema. Resolvers only translate to requests on the bus."""

@@ -1,0 +1,47 @@
+"""One request's caller, and the batching that keeps a query from costing a request for each row."""
+
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import strawberry
+from strawberry.dataloader import DataLoader
+
+from deskline.contracts.wire import Request
+from deskline.gateway.auth.credential import Credential
+from deskline.gateway.gateway import Gateway
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+DEFAULT_PAGE = 50
+
+
+class Context:
+    def __init__(self, gateway: Gateway, credential: Credential, last_event_id: str | None) -> None:
+        self.gateway = gateway
+        self.credential = credential
+        self.caller = credential.principal
+        self.last_event_id = last_event_id
+        self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
+
+    def call(self, request: Request[Value]) -> Awaitable[Value]:
+        return self.gateway.bus.call(request, self.caller)
+
+    def load(
+        self, fetch: Callable[..., Awaitable[Sequence[Value]]], key: Key, *shared: Hashable
+    ) -> Awaitable[Value]:
+        """One `fetch(context, *shared, keys)` serves all the keys that are asked for together."""
+        loader = self._loaders.get((fetch, shared))
+        if loader is None:
+            # Not cached, because a later mutation in the same request may change the answer.
+            loader = DataLoader(partial(fetch, self, *shared), cache=False)
+            self._loaders[fetch, shared] = loader
+        return loader.load(key)
+
+
+Info = strawberry.Info[Context, None]
+
+
+def page_size(given: int | None) -> int:
+    return DEFAULT_PAGE if given is None else given

@@ -1,0 +1,117 @@
+"""Query text, parsed, measured and validated once."""
+
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLError,
+    InlineFragmentNode,
+    OperationDefinitionNode,
+    SelectionSetNode,
+    StringValueNode,
+    Visitor,
+    parse,
+    validate,
+    visit,
+)
+
+from deskline.chassis.settings import KIB, Settings
+from deskline.contracts.errors import invalid_input
+from deskline.contracts.text import clean
+from deskline.gateway.graphql.errors import BadOperationError
+from deskline.gateway.graphql.schema import executable
+
+_CACHED_CHARACTERS = 512 * KIB  # a parsed document takes some hundred times its text
+_LONGEST_CACHED = 16 * KIB
+_MOST_ERRORS = 20
+
+
+class Documents:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._cache = LRUCache[str, tuple[DocumentNode, int]](
+            _CACHED_CHARACTERS, getsizeof=lambda entry: entry[1]
+        )
+
+    def checked(self, query: str) -> DocumentNode:
+        if cached := self._cache.get(query):
+            return cached[0]
+        document = self._parse(query)
+        try:
+            self._check_size(document)
+        except RecursionError:
+            raise invalid_input("The query's fragments are nested too deeply.") from None
+        if errors := validate(executable, document, max_errors=_MOST_ERRORS):
+            raise BadOperationError(errors)
+        if len(query) <= _LONGEST_CACHED:
+            self._cache[query] = document, len(query)
+        return document
+
+    def _parse(self, query: str) -> DocumentNode:
+        try:
+            document = parse(query, max_tokens=self._settings.max_query_tokens)
+        except GraphQLError as error:
+            raise BadOperationError([error]) from None
+        cleaned: DocumentNode = visit(document, _CleanLiterals()) if "\\u" in query else document
+        return cleaned
+
+    def _check_size(self, document: DocumentNode) -> None:
+        settings, measure = self._settings, _Measure(document)
+        for operation in document.definitions:
+            if not isinstance(operation, OperationDefinitionNode):
+                continue
+            depth, aliases = measure.of(operation.selection_set)
+            if depth > settings.max_query_depth:
+                limit = settings.limit("max_query_depth")
+                raise invalid_input(f"The query has a depth of {depth}; {limit}.")
+            if aliases > settings.max_query_aliases:
+                limit = settings.limit("max_query_aliases")
+                raise invalid_input(f"The query has {aliases:,} aliases; {limit}.")
+
+
+class _CleanLiterals(Visitor):
+    def enter_string_value(self, node: StringValueNode, *_: Any) -> StringValueNode | None:
+        text = clean(node.value)
+        return None if text == node.value else StringValueNode(value=text, loc=node.loc)
+
+
+class _Size(NamedTuple):
+    depth: int
+    aliases: int
+
+
+class _Measure:
+    """Counts a fragment wherever it is spread, but walks it once, however fragments nest."""
+
+    def __init__(self, document: DocumentNode) -> None:
+        self._fragments = {
+            definition.name.value: definition.selection_set
+            for definition in document.definitions
+            if isinstance(definition, FragmentDefinitionNode)
+        }
+        self._known: dict[str, _Size] = {}
+
+    def of(self, selections: SelectionSetNode | None) -> _Size:
+        sizes = (
+            [self._of_one(selection) for selection in selections.selections] if selections else []
+        )
+        return _Size(max((s.depth for s in sizes), default=0), sum(s.aliases for s in sizes))
+
+    def _of_one(self, selection: object) -> _Size:
+        if isinstance(selection, FieldNode):
+            inner = self.of(selection.selection_set)
+            # Tools ask for the schema in a deep query, which graphql-core limits by itself.
+            depth = 1 if selection.name.value.startswith("__") else inner.depth + 1
+            return _Size(depth, inner.aliases + bool(selection.alias))
+        if isinstance(selection, InlineFragmentNode):
+            return self.of(selection.selection_set)
+        assert isinstance(selection, FragmentSpreadNode)
+        name = selection.name.value
+        if name not in self._known:
+            self._known[name] = _Size(0, 0)  # ends a cycle, which validation then reports
+            self._known[name] = self.of(self._fragments.get(name))
+        return self._known[name]

@@ -1,0 +1,23 @@
+"""The schema. Run as a program, it prints its SDL."""
+
+import strawberry
+from strawberry.schema.config import StrawberryConfig
+from strawberry.tools import merge_types
+
+from deskline.gateway.graphql import company, conversations, operations, runs, usage
+from deskline.gateway.graphql.scalars import SCALARS
+
+schema = strawberry.Schema(
+    query=merge_types(
+        "Query", (conversations.Query, runs.Query, usage.Query, company.Query, operations.Query)
+    ),
+    mutation=merge_types(
+        "Mutation", (conversations.Mutation, runs.Mutation, company.Mutation, operations.Mutation)
+    ),
+    subscription=merge_types("Subscription", (conversations.Subscription, runs.Subscription)),
+    config=StrawberryConfig(scalar_map=SCALARS),
+)
+executable = schema._schema  # Strawberry has no public name for graphql-core's schema
+
+if __name__ == "__main__":
+    print(schema.as_str())

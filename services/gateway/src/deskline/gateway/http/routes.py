@@ -1,0 +1,128 @@
+"""`/graphql`, and `/runs/events`, which is one of its subscriptions for an `EventSource`."""
+
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any
+
+import msgspec
+from opentelemetry.trace import SpanKind
+from prometheus_client import Histogram
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from strawberry.http.ides import get_graphql_ide_html
+
+from deskline.chassis.telemetry import span
+from deskline.contracts.errors import DesklineError, UnavailableError, invalid_input
+from deskline.contracts.text import clean
+from deskline.gateway.auth.credential import Credential
+from deskline.gateway.gateway import Gateway
+from deskline.gateway.graphql.context import Context
+from deskline.gateway.graphql.cursors import parse_cursor
+from deskline.gateway.graphql.documents import Documents
+from deskline.gateway.graphql.errors import failed
+from deskline.gateway.graphql.execution import Operation
+from deskline.gateway.http.body import read_json
+from deskline.gateway.http.responses import graphql_refusal, json_response
+from deskline.gateway.streams import frames
+from deskline.gateway.streams.response import EventStream
+
+_RUN_EVENTS = """subscription ($runId: ID!, $conversationId: ID!, $after: Int) {
+  runEvents(runId: $runId, conversationId: $conversationId, after: $after) {
+    type runId sequence occurredAt payload
+  }
+}"""
+
+durations = Histogram("deskline_graphql_seconds", "Time to answer at POST /graphql")
+
+
+class _Body(msgspec.Struct, rename="camel"):
+    query: str
+    variables: dict[str, Any] | None = None
+    operation_name: str | None = None
+
+
+class Routes:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._documents = Documents(gateway.settings)
+
+    async def graphql(self, request: Request) -> Response:
+        """Once the caller and the body are known to be good, every answer is a 200."""
+        gateway, headers, started = self._gateway, request.headers, time.perf_counter()
+        with span("POST /graphql", SpanKind.SERVER, headers.get("traceparent")):
+            try:
+                credential = await gateway.authenticator.authenticate(headers.get("authorization"))
+                gateway.throttle.count_request(credential.principal)
+                body = _graphql_body(await read_json(request, gateway.settings))
+            except DesklineError as error:
+                return graphql_refusal(error)
+            streaming = "text/event-stream" in headers.get("accept", "")
+            try:
+                operation = self._prepare(body, credential, request)
+                if not operation.is_subscription:
+                    result = await operation.result()
+                elif streaming:
+                    return await self._stream(operation, credential)
+                else:
+                    raise invalid_input("A subscription needs `Accept: text/event-stream`.")
+            except DesklineError as error:
+                result = failed(error)
+            finally:
+                durations.observe(time.perf_counter() - started)
+            return _single_frame(result) if streaming else json_response(result)
+
+    async def run_events(self, request: Request) -> Response:
+        """A refusal has an HTTP status, which is what stops an `EventSource` from retrying."""
+        gateway, given = self._gateway, request.query_params
+        variables: dict[str, Any] = {name: given.get(name) for name in ("runId", "conversationId")}
+        with span("GET /runs/events", SpanKind.SERVER, request.headers.get("traceparent")):
+            if ticket := given.get("ticket"):
+                credential = gateway.tickets.redeem(ticket, variables["runId"])
+                await gateway.authenticator.confirm(credential)
+            else:
+                authorization = request.headers.get("authorization")
+                credential = await gateway.authenticator.authenticate(authorization)
+            gateway.throttle.count_request(credential.principal)
+            for name, value in variables.items():
+                if not value:
+                    raise invalid_input(f"The query string needs `{name}`.")
+                variables[name] = clean(value)
+            if "after" in given:
+                variables["after"] = parse_cursor("after", given["after"])
+            operation = self._prepare(_Body(_RUN_EVENTS, variables), credential, request)
+            try:
+                return await self._stream(operation, credential)
+            except UnavailableError as error:
+                return _single_frame(failed(error))
+
+    async def graphiql(self, _: Request) -> Response:
+        return HTMLResponse(get_graphql_ide_html("graphiql"))
+
+    def _prepare(self, body: _Body, credential: Credential, request: Request) -> Operation:
+        context = Context(self._gateway, credential, request.headers.get("last-event-id"))
+        document = self._documents.checked(body.query)
+        return Operation.prepare(
+            document, body.operation_name or None, body.variables or {}, context
+        )
+
+    async def _stream(self, operation: Operation, credential: Credential) -> Response:
+        async def counted() -> AsyncGenerator[bytes, None]:
+            with self._gateway.throttle.open_stream(credential.principal):
+                async with aclosing(operation.frames()) as chunks:
+                    async for chunk in chunks:
+                        yield chunk
+
+        source = counted()
+        return EventStream(self._gateway, credential, await anext(source), source)
+
+
+def _graphql_body(data: Any) -> _Body:
+    try:
+        return msgspec.convert(data, _Body)
+    except msgspec.ValidationError as error:
+        raise invalid_input(f"The body must be {{query, variables?}}: {error}.") from None
+
+
+def _single_frame(result: dict[str, Any]) -> Response:
+    return Response(frames.only(result), headers=frames.HEADERS)

@@ -1,0 +1,104 @@
+"""A response that stays open: heartbeats, the client's hang-up, and the credential's end."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+
+from prometheus_client import Gauge
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from deskline.contracts.errors import DesklineError
+from deskline.gateway.auth.credential import Credential
+from deskline.gateway.gateway import Gateway
+from deskline.gateway.graphql.errors import failed
+from deskline.gateway.streams import frames
+
+_STALLED_SECONDS = 1
+_HEADERS = [(name.encode(), value.encode()) for name, value in frames.HEADERS.items()]
+
+open_streams = Gauge("deskline_streams_open", "Event streams that this gateway holds open")
+
+# Leaving a response unfinished is how an ASGI application drops a connection.
+logging.getLogger("uvicorn.error").addFilter(
+    lambda record: "without completing response" not in str(record.msg)
+)
+
+
+class EventStream(Response):
+    """Writes `first` and then the rest of `source`, followed by `complete`."""
+
+    def __init__(
+        self,
+        gateway: Gateway,
+        credential: Credential,
+        first: bytes,
+        source: AsyncGenerator[bytes, None],
+    ) -> None:
+        self._gateway = gateway
+        self._credential = credential
+        self._first = first
+        self._source = source
+        self._writing: asyncio.Timeout | None = None
+        self._last_words: bytes | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._source):
+            await send({"type": "http.response.start", "status": 200, "headers": [*_HEADERS]})
+            watching = asyncio.create_task(self._watch(receive, send))
+            self._gateway.open_streams.add(self._interrupt)
+            try:
+                await self._write_all(send)
+            finally:
+                self._gateway.open_streams.discard(self._interrupt)
+                watching.cancel()
+            if self._last_words:
+                await _unless_stalled(send, self._last_words, more=False)
+
+    async def _write_all(self, send: Send) -> None:
+        try:
+            async with asyncio.timeout(None) as self._writing:
+                await _write(send, self._first or frames.HEARTBEAT)
+                async for chunk in self._source:
+                    await _write(send, chunk)
+                await _write(send, frames.COMPLETE, more=False)
+        except TimeoutError:
+            pass
+        except Exception as error:  # noqa: BLE001 - `failed` logs what it does not know
+            self._last_words = frames.only(failed(error))
+        finally:
+            self._writing = None
+
+    def _interrupt(self, last_words: bytes | None = None) -> None:
+        """With no last words the connection just drops, which every client answers by resuming."""
+        if self._writing:
+            self._writing.reschedule(0)
+            self._writing, self._last_words = None, last_words
+
+    async def _watch(self, receive: Receive, send: Send) -> None:
+        heartbeat = self._gateway.settings.heartbeat_seconds
+        while True:
+            with suppress(TimeoutError):
+                remaining = self._credential.expires_at - time.time()
+                async with asyncio.timeout(min(heartbeat, remaining + 0.01)):
+                    while (await receive())["type"] != "http.disconnect":
+                        pass
+                return self._interrupt()
+            try:
+                await self._gateway.authenticator.confirm(self._credential)
+            except DesklineError as error:
+                return self._interrupt(frames.only(failed(error)))
+            await _unless_stalled(send, frames.HEARTBEAT)
+
+
+async def _write(send: Send, body: bytes, *, more: bool = True) -> None:
+    await send({"type": "http.response.body", "body": body, "more_body": more})
+
+
+async def _unless_stalled(send: Send, body: bytes, *, more: bool = True) -> None:
+    """A write waits for as long as the client does not read."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_STALLED_SECONDS):
+            await _write(send, body, more=more)

@@ -1,0 +1,1 @@
+"""Agents, their immutable versions, and the models that they run on."""

@@ -1,0 +1,71 @@
+"""Agents and models as they are stored."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from deskline.contracts.config import AgentConfig, ModelConfig, PriceConfig, Script
+from deskline.contracts.usage import MILLION, Price
+
+_FREE_PROVIDERS = {"ollama", "scripted"}
+
+
+class ModelDefinition(Struct, frozen=True, omit_defaults=True):
+    id: str
+    provider: str
+    name: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    price: Price | None = None
+    script: Script | None = None
+
+
+class AgentDefinition(Struct, frozen=True, omit_defaults=True):
+    role: str = "Assistant"
+    instructions: str = ""
+    model: str | None = None
+    tools: tuple[str, ...] = ("*",)
+    temperature: float | None = None
+    max_output_tokens: int | None = None
+
+
+class Agent(Struct, frozen=True):
+    """One version of an agent, with the model that it runs on now."""
+
+    company: str
+    """The company that defines it, which may be a template."""
+    id: str
+    version: int
+    definition: AgentDefinition
+    model: ModelDefinition | None
+
+
+def model_from(config: ModelConfig) -> ModelDefinition:
+    assert not isinstance(config.script, str), "the loader replaces a script's path"
+    price = _price_from(config.price) if config.price else None
+    return ModelDefinition(
+        id=config.id,
+        provider=config.provider,
+        name=config.name or config.id,
+        base_url=config.base_url,
+        api_key_env=config.api_key_env,
+        price=price or (Price(0, 0, 0) if config.provider in _FREE_PROVIDERS else None),
+        script=config.script,
+    )
+
+
+def agent_from(config: AgentConfig) -> AgentDefinition:
+    return AgentDefinition(
+        role=config.role,
+        instructions=config.instructions,
+        model=config.model,
+        tools=tuple(config.tools),
+        temperature=config.temperature,
+        max_output_tokens=config.max_output_tokens,
+    )
+
+
+def _price_from(config: PriceConfig) -> Price:
+    cached = config.input if config.cached_input is None else config.cached_input
+    dollars = config.input, cached, config.output
+    return Price(*(round(Decimal(str(amount)) * MILLION) for amount in dollars))

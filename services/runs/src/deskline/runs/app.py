@@ -1,0 +1,52 @@
+"""Wires the runs service."""
+
+from functools import partial
+
+from deskline.chassis import run_tail
+from deskline.chassis.database import open_database
+from deskline.chassis.facts.consumer import Consumers
+from deskline.chassis.facts.outbox import Relay
+from deskline.chassis.service import Runtime, Service
+from deskline.chassis.streams import KeptStream
+from deskline.contracts.chat import ConversationDeleted
+from deskline.contracts.runs import CancelRequested
+from deskline.runs import erasure, tables
+from deskline.runs.agents import handlers as agents
+from deskline.runs.engine.engine import Engine
+from deskline.runs.models.providers import open_providers
+from deskline.runs.queue import handlers as queue
+from deskline.runs.queue.worker import Worker
+from deskline.runs.reading import handlers as reading
+
+_ERASE_SECONDS = 3
+
+
+async def start(runtime: Runtime) -> None:
+    database = await open_database(runtime, tables.MIGRATIONS)
+    await KeptStream(runtime, run_tail.STREAM).open()
+    engine = Engine(
+        settings=runtime.settings,
+        bus=runtime.bus,
+        database=database,
+        relay=await Relay.start(runtime, database, tables.outbox),
+        tail=await run_tail.TailReader.open(runtime.bus),
+        providers=await runtime.resources.enter_async_context(open_providers(runtime.settings)),
+    )
+    worker = Worker(engine)
+    runtime.resources.push_async_callback(worker.close)
+    await runtime.bus.listen(CancelRequested, worker.notice_cancel)
+    runtime.tasks.every(_ERASE_SECONDS, partial(erasure.erase, engine))
+
+    runtime.requests.add(database, [agents.has_agent])
+    runtime.requests.add(worker, [queue.submit_turn, queue.cancel_run])
+    runtime.requests.add(
+        engine, [reading.get_run, reading.get_replies, reading.collect_replies, reading.read_log]
+    )
+    runtime.requests.add(engine, [erasure.forget_conversation])
+
+    consumers = Consumers(runtime, database, tables.set_aside)
+    consumers.add(ConversationDeleted, partial(erasure.forget_deleted, engine))
+    await consumers.start()
+
+
+service = Service("runs", start, tables.MIGRATIONS, agents.configure)

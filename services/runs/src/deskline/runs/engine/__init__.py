@@ -1,0 +1,1 @@
+"""One claimed run, from its last checkpoint to its end."""

@@ -1,0 +1,22 @@
+"""What all the runs of one worker share."""
+
+from dataclasses import dataclass, field
+
+from deskline.chassis.bus import Bus
+from deskline.chassis.database import Database
+from deskline.chassis.facts.outbox import Relay
+from deskline.chassis.run_tail import TailReader
+from deskline.chassis.settings import Settings
+from deskline.runs.engine.metronome import Metronome
+from deskline.runs.models.providers import Providers
+
+
+@dataclass(frozen=True)
+class Engine:
+    settings: Settings
+    bus: Bus
+    database: Database
+    relay: Relay
+    tail: TailReader
+    providers: Providers
+    metronome: Metronome = field(default_factory=Metronome)

@@ -1,0 +1,1 @@
+"""Model providers. Their own types and wire formats go no further than this package."""

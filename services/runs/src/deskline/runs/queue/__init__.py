@@ -1,0 +1,1 @@
+"""Which run goes when, and on which worker."""

@@ -1,0 +1,213 @@
+"""Submitting, claiming, leasing and cancelling. The rows are the queue; the bus only wakes it."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSON, insert
+
+from deskline.chassis.database import Database, view, views
+from deskline.chassis.sql import Statement, arg, args, insert_from, rows_of, seconds
+from deskline.chassis.telemetry import current_trace
+from deskline.contracts.run_events import RunEvent, RunQueued
+from deskline.contracts.runs import RunStatus, Turn
+from deskline.runs.engine.state import ClaimedRun
+from deskline.runs.tables import lanes, runs, stretches
+
+_CLAIMED_COLUMNS = [runs.c[name] for name in ClaimedRun.__struct_fields__]
+_lease_end = sa.func.now() + seconds(arg("lease_seconds", sa.Float))
+_unfinished = runs.c.ended_at.is_(None)
+_this_lane = sa.and_(
+    lanes.c.company == arg("company"), lanes.c.conversation_id == arg("conversation_id")
+)
+
+
+def _submit() -> Statement:
+    """Takes turn n only after n-1, and claims it there and then if nothing is ahead of it."""
+    turn = arg("turn", sa.Integer)
+    opening = sa.select(arg("conversation_id"), arg("company"), turn, 1).where(
+        (turn == 1) | sa.exists().where(_this_lane)
+    )
+    lane = (
+        insert(lanes)
+        .from_select(["conversation_id", "company", "last_turn", "unfinished"], opening)
+        .on_conflict_do_update(
+            index_elements=["conversation_id"],
+            set_={"last_turn": turn, "unfinished": lanes.c.unfinished + 1},
+            where=(lanes.c.last_turn == turn - 1) & ~lanes.c.deleted,
+        )
+        .returning(((lanes.c.unfinished == 1) & arg("has_room", sa.Boolean)).label("claimed"))
+        .cte("lane")
+    )
+    given = args(runs, "id", "company", "audience", "person", "template", "conversation_id")
+    given |= args(runs, "previous_run_id", "reply_id", "text", "context", "trace", "agent_id")
+    run = (
+        insert_from(
+            runs,
+            lane,
+            **given,
+            turn=turn,
+            status=RunStatus.QUEUED.value,
+            sequence=1,
+            claim=sa.cast(lane.c.claimed, sa.Integer),
+            lease_until=sa.case((lane.c.claimed, _lease_end)),
+        )
+        .returning(*_CLAIMED_COLUMNS)
+        .cte("run")
+    )
+    first = insert_from(
+        stretches, run, run_id=run.c.id, last_sequence=1, events=arg("events", JSON)
+    )
+    return Statement(run.select().add_cte(first.cte("first_stretch")))
+
+
+_SUBMIT = _submit()
+_HAS_TURN = Statement(
+    sa.select(1).where(_this_lane, (lanes.c.last_turn >= arg("turn", sa.Integer)) | lanes.c.deleted)
+)
+
+
+async def submit(
+    database: Database, turn: Turn, lease_seconds: float, *, has_room: bool
+) -> ClaimedRun | None:
+    """The new run, whose `claim` is 0 if it has to wait. None if nothing was stored."""
+    queued = RunEvent(RunQueued.type, turn.run_id, 1, 0, 0, datetime.now(UTC), {})
+    row = await database.first(
+        _SUBMIT,
+        id=turn.run_id,
+        company=turn.sender.company,
+        audience=turn.audience,
+        person=turn.sender.person,
+        template=turn.sender.template,
+        conversation_id=turn.conversation_id,
+        turn=turn.number,
+        previous_run_id=turn.previous_run_id,
+        reply_id=turn.reply_id,
+        text=turn.text,
+        context=turn.context,
+        trace=current_trace(),
+        agent_id=turn.agent_id,
+        events=[queued],
+        lease_seconds=lease_seconds,
+        has_room=has_room,
+    )
+    return view(ClaimedRun, row) if row else None
+
+
+async def has_turn(database: Database, turn: Turn) -> bool:
+    """True also once the conversation is deleted, when there is nothing left to submit."""
+    place = {"conversation_id": turn.conversation_id, "turn": turn.number}
+    return await database.first(_HAS_TURN, company=turn.sender.company, **place) is not None
+
+
+def _claim() -> Statement:
+    ahead = runs.alias("ahead")
+    its_turn = ~sa.exists().where(
+        ahead.c.conversation_id == runs.c.conversation_id,
+        ahead.c.turn < runs.c.turn,
+        ahead.c.ended_at.is_(None),
+    )
+    abandoned = (runs.c.lease_until < sa.func.now()) & arg("may_take_over", sa.Boolean)
+    free = (
+        sa.select(runs.c.id)
+        .where(_unfinished, runs.c.lease_until.is_(None) | abandoned)
+        .where(runs.c.cancel_requested | (arg("has_room", sa.Boolean) & its_turn))
+        .order_by(runs.c.cancel_requested.desc(), runs.c.id)
+        .limit(arg("most", sa.Integer))
+        .with_for_update(skip_locked=True)
+        .cte("free")
+    )
+    return Statement(
+        runs.update()
+        .where(runs.c.id == free.c.id)
+        .values(
+            claim=runs.c.claim + 1,
+            lease_until=_lease_end,
+            crashes=runs.c.crashes + sa.cast(runs.c.lease_until.is_not(None), sa.Integer),
+        )
+        .returning(*_CLAIMED_COLUMNS)
+    )
+
+
+_CLAIM = _claim()
+
+
+async def claim(
+    database: Database, most: int, lease_seconds: float, *, has_room: bool, may_take_over: bool
+) -> list[ClaimedRun]:
+    """Runs that can start or whose worker is gone, and any that only need ending as cancelled."""
+    rows = await database.all(
+        _CLAIM,
+        most=most,
+        lease_seconds=lease_seconds,
+        has_room=has_room,
+        may_take_over=may_take_over,
+    )
+    return views(ClaimedRun, rows)
+
+
+_held = rows_of("held", id=sa.Text, claim=sa.Integer)
+_is_held = sa.and_(runs.c.id == _held.c.id, runs.c.claim == _held.c.claim)
+
+
+def _renew() -> Statement:
+    # A row that is locked is being checkpointed or cancelled. Waiting for it could deadlock.
+    lockable = (
+        sa.select(runs.c.id)
+        .where(_is_held, _unfinished)
+        .with_for_update(of=runs, skip_locked=True)
+        .cte("lockable")
+    )
+    renewed = runs.update().where(runs.c.id == lockable.c.id).values(lease_until=_lease_end)
+    return Statement(
+        sa.select(runs.c.id, runs.c.cancel_requested)
+        .where(_is_held)
+        .add_cte(renewed.cte("renewed"))
+    )
+
+
+_RENEW = _renew()
+_RELEASE = Statement(runs.update().where(_is_held).values(lease_until=None))
+
+
+def _claims(held: Sequence[ClaimedRun]) -> list[dict[str, object]]:
+    return [{"id": run.id, "claim": run.claim} for run in held]
+
+
+async def renew(
+    database: Database, held: Sequence[ClaimedRun], lease_seconds: float
+) -> dict[str, bool]:
+    """For each run that is still this worker's, whether it has been asked to stop."""
+    rows = await database.all(_RENEW, held=_claims(held), lease_seconds=lease_seconds)
+    return {row["id"]: row["cancel_requested"] for row in rows}
+
+
+async def release(database: Database, held: Sequence[ClaimedRun]) -> None:
+    await database.all(_RELEASE, held=_claims(held))
+
+
+_cancel = (
+    runs.update()
+    .where(runs.c.company == arg("company"), _unfinished)
+    .values(cancel_requested=True)
+    .returning(runs.c.id)
+)
+_CANCEL_ONE = Statement(_cancel.where(runs.c.id == arg("id")))
+_CANCEL_TURNS = Statement(
+    _cancel.where(
+        runs.c.conversation_id == arg("conversation_id"),
+        runs.c.turn < arg("before_turn", sa.Integer),
+    )
+)
+
+
+async def request_cancel(database: Database, company: str, run_id: str) -> None:
+    await database.all(_CANCEL_ONE, company=company, id=run_id)
+
+
+async def request_cancel_of_turns(
+    database: Database, company: str, conversation_id: str, before_turn: int = 2**31 - 1
+) -> bool:
+    """Returns whether there were any."""
+    place = {"conversation_id": conversation_id, "before_turn": before_turn}
+    return bool(await database.all(_CANCEL_TURNS, company=company, **place))

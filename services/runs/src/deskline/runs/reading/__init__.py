@@ -1,0 +1,1 @@
+"""Runs, their replies and their logs, as others read them."""

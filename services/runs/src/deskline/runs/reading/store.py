@@ -1,0 +1,104 @@
+"""Reads of runs. A run whose conversation is deleted looks missing before it has been erased."""
+
+from collections.abc import Sequence
+
+import msgspec
+import sqlalchemy as sa
+
+from deskline.chassis.database import Database, view, views
+from deskline.chassis.sql import Keys, Statement, arg, seen_by, visible
+from deskline.contracts.identity import Access, Principal
+from deskline.contracts.run_events import RunEvent
+from deskline.contracts.runs import Reply, Run
+from deskline.runs.tables import lanes, runs, stretches
+
+_STRETCHES_PER_PAGE = 16
+
+_standing = sa.exists().where(lanes.c.conversation_id == runs.c.conversation_id, ~lanes.c.deleted)
+_ended = runs.c.ended_at.is_not(None).label("ended")
+
+_run = sa.select(*(runs.c[name] for name in Run.__struct_fields__)).where(
+    runs.c.id == arg("id"), _standing
+)
+_RUN = Statement(_run.where(visible(runs)))
+_CANCELLABLE_RUN = Statement(
+    _run.where(runs.c.company == arg("company")).where(
+        (runs.c.person == arg("person")) | arg("is_admin", sa.Boolean)
+    )
+)
+
+
+async def run(database: Database, caller: Principal, run_id: str) -> Run | None:
+    row = await database.first(_RUN, id=run_id, **seen_by(caller))
+    return view(Run, row) if row else None
+
+
+async def cancellable_run(database: Database, caller: Principal, run_id: str) -> Run | None:
+    """A run is cancelled by the person who started it, or by an admin of their company."""
+    who = {"person": caller.person, "is_admin": Access.ADMIN.allows(caller)}
+    row = await database.first(_CANCELLABLE_RUN, id=run_id, company=caller.company, **who)
+    return view(Run, row) if row else None
+
+
+class SavedReply(Reply, frozen=True):
+    tail_position: int
+
+
+_replies = sa.select(
+    runs.c.id.label("run_id"),
+    runs.c.parts,
+    runs.c.sequence.label("cursor"),
+    runs.c.status,
+    runs.c.tail_position,
+    _ended,
+).where(runs.c.id == sa.any_(arg("ids", Keys)), _standing)
+_ANY_REPLIES, _VISIBLE_REPLIES = Statement(_replies), Statement(_replies.where(visible(runs)))
+
+
+async def any_replies(database: Database, run_ids: Sequence[str]) -> list[Reply]:
+    return views(Reply, await database.all(_ANY_REPLIES, ids=run_ids))
+
+
+async def replies(
+    database: Database, caller: Principal, run_ids: Sequence[str]
+) -> list[SavedReply]:
+    return views(SavedReply, await database.all(_VISIBLE_REPLIES, ids=run_ids, **seen_by(caller)))
+
+
+class SavedLog(msgspec.Struct):
+    sequence: int
+    claim: int
+    ended: bool
+    tail_position: int
+    stretches: list[list[RunEvent]]
+
+
+_later_stretches = (
+    sa.select(stretches.c.events)
+    .where(stretches.c.run_id == runs.c.id, stretches.c.last_sequence > arg("after", sa.Integer))
+    .order_by(stretches.c.last_sequence)
+    .limit(_STRETCHES_PER_PAGE)
+)
+_LOG = Statement(
+    sa.select(
+        runs.c.sequence,
+        runs.c.claim,
+        runs.c.tail_position,
+        _ended,
+        sa.func.array(_later_stretches.scalar_subquery()).label("stretches"),
+    ).where(
+        runs.c.id == arg("id"),
+        runs.c.conversation_id == arg("conversation_id"),
+        visible(runs),
+        _standing,
+    )
+)
+
+
+async def log(
+    database: Database, caller: Principal, run_id: str, conversation_id: str, after: int
+) -> SavedLog | None:
+    row = await database.first(
+        _LOG, id=run_id, conversation_id=conversation_id, after=after, **seen_by(caller)
+    )
+    return view(SavedLog, row) if row else None

@@ -1,0 +1,118 @@
+"""The `runs` schema."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSON, JSONB
+
+from deskline.chassis.facts.outbox import Outbox
+from deskline.chassis.facts.set_aside import SetAside
+from deskline.chassis.sql import Instant, Key, created_at
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+metadata = sa.MetaData(schema="runs")
+outbox = Outbox(metadata)
+set_aside = SetAside(metadata)
+
+models = sa.Table(
+    "models",
+    metadata,
+    sa.Column("company", Key, primary_key=True),
+    sa.Column("id", Key, primary_key=True),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("definition", JSONB, nullable=False),
+)
+
+agents = sa.Table(
+    "agents",
+    metadata,
+    sa.Column("company", Key, primary_key=True),
+    sa.Column("id", Key, primary_key=True),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+    # The file's entry as last applied. The file makes a new version only when this changes.
+    sa.Column("configured", JSONB),
+    sa.Column("retired", sa.Boolean, nullable=False),
+)
+
+agent_versions = sa.Table(
+    "agent_versions",
+    metadata,
+    sa.Column("company", Key, primary_key=True),
+    sa.Column("agent_id", Key, primary_key=True),
+    sa.Column("version", sa.Integer, primary_key=True),
+    sa.Column("definition", JSONB, nullable=False),
+    created_at(),
+)
+
+# One row for each conversation. Its lock orders submitting, ending and deleting.
+lanes = sa.Table(
+    "lanes",
+    metadata,
+    sa.Column("conversation_id", Key, primary_key=True),
+    sa.Column("company", Key, nullable=False),
+    sa.Column("last_turn", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("unfinished", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("deleted", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("erased", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Index(
+        "lanes_to_erase", "conversation_id", postgresql_where=sa.text("deleted AND NOT erased")
+    ),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", Key, primary_key=True),
+    sa.Column("company", Key, nullable=False),
+    sa.Column("audience", Key, nullable=False),
+    sa.Column("person", Key, nullable=False),
+    sa.Column("template", Key),
+    sa.Column("conversation_id", Key, nullable=False),
+    sa.Column("turn", sa.Integer, nullable=False),
+    sa.Column("previous_run_id", Key),
+    sa.Column("reply_id", Key, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("context", JSONB),
+    sa.Column("trace", sa.Text),
+    sa.Column("agent_id", Key),
+    sa.Column("agent_company", Key),
+    sa.Column("agent_version", sa.Integer),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("error", JSONB),
+    sa.Column("cancel_requested", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("claim", sa.Integer, nullable=False),
+    sa.Column("lease_until", Instant),
+    sa.Column("crashes", sa.Integer, nullable=False, server_default="0"),
+    # The last checkpoint: `parts` is the fold of the log up to `sequence`.
+    sa.Column("revision", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("sequence", sa.Integer, nullable=False),
+    sa.Column("parts", JSONB, nullable=False, server_default="[]"),
+    sa.Column("progress", JSONB, nullable=False, server_default="{}"),
+    sa.Column("tail_position", sa.BigInteger, nullable=False, server_default="0"),
+    created_at(),
+    sa.Column("ended_at", Instant),
+    sa.Index("runs_in_turn", "conversation_id", "turn", unique=True),
+    sa.Index(
+        "runs_unfinished", "conversation_id", "turn", postgresql_where=sa.text("ended_at IS NULL")
+    ),
+)
+
+# What each finished step added to the model's transcript.
+steps = sa.Table(
+    "steps",
+    metadata,
+    sa.Column("run_id", Key, primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("messages", JSONB, nullable=False),
+)
+
+# The events that one checkpoint committed. JSON, not JSONB, because nothing looks inside.
+stretches = sa.Table(
+    "stretches",
+    metadata,
+    sa.Column("run_id", Key, primary_key=True),
+    sa.Column("last_sequence", sa.Integer, primary_key=True),
+    sa.Column("events", JSON, nullable=False),
+)
