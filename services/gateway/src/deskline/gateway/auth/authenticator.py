@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import MutableMapping
 from contextlib import suppress
 
 from cachetools import LRUCache, TTLCache
@@ -32,8 +33,8 @@ class Authenticator:
         self._bus = bus
         self._tokens = tokens
         self._sightings = sightings
-        self._identities = TTLCache[str, Identity, float](_REMEMBERED, _TOKEN_SECONDS)
-        self._keys = TTLCache[str, Credential, float](_REMEMBERED, _KEY_SECONDS)
+        self._identities: MutableMapping[str, Identity] = TTLCache(_REMEMBERED, _TOKEN_SECONDS)
+        self._keys: MutableMapping[str, Credential] = TTLCache(_REMEMBERED, _KEY_SECONDS)
         self._templates = LRUCache[str, tuple[str | None, float]](_REMEMBERED)
 
     @classmethod
