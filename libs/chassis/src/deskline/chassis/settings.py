@@ -1,5 +1,6 @@
 """A process's settings, each read from the environment variable `DESKLINE_<NAME>`."""
 
+import hmac
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
@@ -57,6 +58,12 @@ class Settings(BaseSettings):
     heartbeat_seconds: Seconds = 15
     lease_seconds: Annotated[float, Field(ge=1)] = 5
     model_silence_seconds: Seconds = 120
+    model_attempts: Positive = 5
+    model_retry_seconds: Seconds = 0.5
+    tool_seconds: Seconds = 60
+    interaction_seconds: Seconds = 7 * 24 * 3600
+    deep_trace_seconds: Seconds = 30 * 24 * 3600
+    private_hosts: CommaSeparated = Field(default_factory=list)
 
     max_body_bytes: Positive = 4 * MIB
     max_message_bytes: Positive = MIB
@@ -68,6 +75,8 @@ class Settings(BaseSettings):
     max_page_bytes: Positive = 8 * MIB
     max_run_steps: Positive = 50
     max_run_tokens: Positive = 2_000_000
+    max_step_tool_calls: Positive = 64
+    max_tool_output_bytes: Positive = 64 * KIB
     max_queued_runs: Positive = 100
     max_worker_runs: Positive = 2_000
     max_streams_per_person: Positive = 1_000
@@ -79,6 +88,13 @@ class Settings(BaseSettings):
         if secret is None:
             raise StartupError(f"{variable(name)} is not set.")
         return secret.get_secret_value()
+
+    def derived_key(self, purpose: str) -> bytes:
+        """32 bytes of the installation's secret, different for each purpose."""
+        secret = self.secret_key or self.jwt_secret
+        if secret is None:
+            raise StartupError("Set DESKLINE_SECRET_KEY or DESKLINE_JWT_SECRET.")
+        return hmac.digest(secret.get_secret_value().encode(), purpose.encode(), "sha256")
 
     def limit(self, name: str) -> str:
         """A limit's value and its variable, for the message that refuses what passed it."""

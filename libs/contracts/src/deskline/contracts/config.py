@@ -30,6 +30,8 @@ class CompanyConfig(Section):
     name: Name | None = None
     template: bool = False
     inherits: Slug | None = None
+    review: bool = False
+    """Admins may read the text of other people's runs. Each such read is audited."""
 
     def __post_init__(self) -> None:
         if self.template and self.inherits:
@@ -78,6 +80,7 @@ class ModelConfig(Section):
     base_url: Annotated[str, Meta(pattern=r"\Ahttps?://[^\s/]+\S*\Z")] | None = None
     api_key_env: Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")] | None = None
     price: PriceConfig | None = None
+    context_window: Count | None = None
     script: str | Script | None = None
     """A path in the file. Whoever loads the file replaces it with the script that it names."""
 
@@ -109,6 +112,9 @@ class AgentConfig(Section):
     tools: list[str] = field(default_factory=lambda: ["*"])
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
     max_output_tokens: Count | None = None
+    fallback_model: Slug | None = None
+    reasoning_effort: Literal["low", "medium", "high"] | None = None
+    output_schema: dict[str, Any] | None = None
 
 
 class DeskConfig(Section):
@@ -119,6 +125,11 @@ class DeskConfig(Section):
 
 class ToolsConfig(Section):
     modules: list[str] = []
+
+
+class PolicyConfig(Section):
+    mode: Literal["readonly", "supervised", "auto", "full"] = "auto"
+    always_ask: list[Name] = []
 
 
 class QuotaConfig(Section):
@@ -134,6 +145,7 @@ class Configuration(Section):
     agent: list[AgentConfig] = []
     desk: list[DeskConfig] = []
     tools: ToolsConfig = field(default_factory=ToolsConfig)
+    policy: PolicyConfig | None = None
     quota: QuotaConfig | None = None
 
     def __post_init__(self) -> None:

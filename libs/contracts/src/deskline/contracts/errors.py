@@ -14,6 +14,8 @@ class Code(StrEnum):
     RATE_LIMITED = "rate_limited"
     UNAVAILABLE = "unavailable"
     PROVIDER_ERROR = "provider_error"
+    CONTEXT_OVERFLOW = "context_overflow"
+    INVALID_OUTPUT = "invalid_output"
     LIMIT_EXCEEDED = "limit_exceeded"
     WORKER_CRASHED = "worker_crashed"
     INTERNAL = "internal"

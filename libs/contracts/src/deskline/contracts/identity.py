@@ -8,6 +8,8 @@ from deskline.contracts.errors import Code, DesklineError
 
 MAX_ID_LENGTH = 255
 COMPANY_AUDIENCE = "company"
+RESERVED_PREFIX = "key:"
+"""Begins the ids of people who are not named by a token: API keys, and visiting operators."""
 
 
 class Role(StrEnum):
@@ -24,6 +26,14 @@ class Principal(Struct, frozen=True):
     role: Role
     template: str | None = None
     """The company whose models and agents this one inherits."""
+
+    def visiting(self, company: str, template: str | None) -> "Principal":
+        """The platform role in another company, as someone whom no token there can name."""
+        if company == self.company:
+            return self
+        return Principal(
+            company, f"{RESERVED_PREFIX}{self.company}/{self.person}", self.role, template
+        )
 
     @property
     def private_audience(self) -> str:

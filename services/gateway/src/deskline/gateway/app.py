@@ -20,6 +20,8 @@ from deskline.gateway.auth.tickets import Tickets
 from deskline.gateway.gateway import Gateway
 from deskline.gateway.http.responses import rest_refusal
 from deskline.gateway.http.routes import Routes
+from deskline.gateway.rest.routes import ROUTES
+from deskline.gateway.rest.routing import mount
 from deskline.gateway.streams.hub import Hub
 from deskline.gateway.streams.response import open_streams
 
@@ -52,9 +54,13 @@ def _application(gateway: Gateway) -> FastAPI:
             *health_routes(partial(_require_services, gateway)),
         ],
         exception_handlers={DesklineError: rest_refusal, HTTPException: rest_refusal},
-        openapi_url=None,
+        title="Deskline",
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,
+        redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
+    mount(app, gateway, ROUTES)
     if gateway.settings.development:
         app.add_route("/graphql", routes.graphiql)
     if gateway.settings.cors_origins:

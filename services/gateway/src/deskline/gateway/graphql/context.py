@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import strawberry
 from strawberry.dataloader import DataLoader
 
+from deskline.contracts.company import Company
 from deskline.contracts.wire import Request
 from deskline.gateway.auth.credential import Credential
 from deskline.gateway.gateway import Gateway
@@ -27,6 +28,10 @@ class Context:
 
     def call(self, request: Request[Value]) -> Awaitable[Value]:
         return self.gateway.bus.call(request, self.caller)
+
+    def call_in(self, company: Company, request: Request[Value]) -> Awaitable[Value]:
+        """For a field of a `Company`, which for the platform role need not be the caller's."""
+        return self.gateway.bus.call(request, self.caller.visiting(company.id, company.template_id))
 
     def load(
         self, fetch: Callable[..., Awaitable[Sequence[Value]]], key: Key, *shared: Hashable

@@ -1,11 +1,13 @@
 """Agents and models as they are stored."""
 
 from decimal import Decimal
+from typing import Any
 
 from msgspec import Struct
 
 from deskline.contracts.config import AgentConfig, ModelConfig, PriceConfig, Script
 from deskline.contracts.usage import MILLION, Price
+from deskline.runs.tools.sources import ToolSources
 
 _FREE_PROVIDERS = {"ollama", "scripted"}
 
@@ -18,6 +20,11 @@ class ModelDefinition(Struct, frozen=True, omit_defaults=True):
     api_key_env: str | None = None
     price: Price | None = None
     script: Script | None = None
+    context_window: int | None = None
+    sealed_key: str | None = None
+    """An API key that an admin gave, encrypted. It takes the place of `api_key_env`."""
+    from_api: bool = False
+    """Its address was not written by the operator, so it is not trusted."""
 
 
 class AgentDefinition(Struct, frozen=True, omit_defaults=True):
@@ -27,6 +34,18 @@ class AgentDefinition(Struct, frozen=True, omit_defaults=True):
     tools: tuple[str, ...] = ("*",)
     temperature: float | None = None
     max_output_tokens: int | None = None
+    fallback_model: str | None = None
+    reasoning_effort: str | None = None
+    output_schema: dict[str, Any] | None = None
+    skills: tuple[str, ...] = ()
+
+
+class SkillVersion(Struct, frozen=True):
+    company: str
+    id: str
+    version: int
+    name: str
+    description: str
 
 
 class Agent(Struct, frozen=True):
@@ -38,6 +57,10 @@ class Agent(Struct, frozen=True):
     version: int
     definition: AgentDefinition
     model: ModelDefinition | None
+    fallback: ModelDefinition | None = None
+    skills: tuple[SkillVersion, ...] = ()
+    tool_sources: tuple[ToolSources, ...] = ()
+    """The company's own first, then its template's."""
 
 
 def model_from(config: ModelConfig) -> ModelDefinition:

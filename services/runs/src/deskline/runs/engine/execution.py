@@ -215,7 +215,7 @@ class Execution:
         )
         self._log.stage(events.PartAdded(reply_id, result))
         self._log.stage(events.ToolFailed(call.id, call.name))
-        return ToolMessage(call.id, output)
+        return ToolMessage(call.id, call.name, output)
 
     def _fail(self, failure: Failure) -> None:
         self._keep_unfinished_text()

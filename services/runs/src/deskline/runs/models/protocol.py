@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -13,10 +13,21 @@ from deskline.contracts.usage import Tokens
 _RETRYABLE_STATUSES = {408, 409, 429}
 
 
-class ToolCall(Struct):
+class ToolOffer(Struct, frozen=True):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class ToolCall(Struct, omit_defaults=True):
     id: str
     name: str
     arguments: str
+    """JSON text as the model wrote it, which need not be valid."""
+    provider_data: Any = None
+    """JSON that the provider wants back with the call, such as a signature. Never its arguments."""
+    step_id: str | None = None
+    """The engine's own id for the call. Adapters ignore it."""
 
 
 class UserMessage(Struct, tag="user"):
@@ -26,11 +37,16 @@ class UserMessage(Struct, tag="user"):
 class AssistantMessage(Struct, tag="assistant", omit_defaults=True):
     text: str
     tool_calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+    provider_data: Any = None
 
 
-class ToolMessage(Struct, tag="tool"):
+class ToolMessage(Struct, tag="tool", omit_defaults=True):
     call_id: str
+    name: str
     text: str
+    is_error: bool = False
+    step_id: str | None = None
 
 
 ModelMessage = UserMessage | AssistantMessage | ToolMessage
@@ -45,6 +61,9 @@ class Prompt:
     step: int
     temperature: float | None = None
     max_output_tokens: int | None = None
+    tools: Sequence[ToolOffer] = ()
+    reasoning_effort: str | None = None
+    output_schema: dict[str, Any] | None = None
 
 
 @dataclass(slots=True)
@@ -55,6 +74,9 @@ class Response:
     tool_calls: list[ToolCall] = field(default_factory=list)
     tokens: Tokens | None = None
     """As the provider counted them."""
+    provider_data: Any = None
+    """JSON that the provider wants back with this message. It must name the provider that made
+    it, since a later call may go to another, and must hold no tool call's arguments."""
 
 
 class Model(Protocol):
@@ -63,8 +85,21 @@ class Model(Protocol):
 
 
 class ProviderError(DesklineError):
-    def __init__(self, message: str, *, retryable: bool, billable: bool = True) -> None:
-        super().__init__(Code.PROVIDER_ERROR, message, retryable=retryable)
+    def __init__(
+        self,
+        message: str,
+        *,
+        retryable: bool,
+        billable: bool = True,
+        retry_after: float | None = None,
+        overflow: bool = False,
+    ) -> None:
+        code = Code.CONTEXT_OVERFLOW if overflow else Code.PROVIDER_ERROR
+        super().__init__(code, message, retryable=retryable)
+        self.retry_after = retry_after
+        """Seconds that the provider asked us to wait."""
+        self.overflow = overflow
+        """The prompt does not fit the model's context window."""
         self.billable = billable
         """False if the provider never began on the prompt."""
 

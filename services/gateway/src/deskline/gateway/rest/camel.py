@@ -1,0 +1,36 @@
+"""The contracts' types with camelCase names, as REST reads and writes them."""
+
+from functools import cache, reduce
+from operator import or_
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
+
+import msgspec
+
+
+@cache
+def camel(annotation: Any, *, strict: bool = False) -> Any:
+    """Keys inside free-form JSON are left alone. With `strict`, unknown fields are refused."""
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        return reduce(or_, (camel(each, strict=strict) for each in inner))
+    if origin in (list, tuple):
+        return origin[tuple(camel(each, strict=strict) for each in inner)]
+    if not (isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)):
+        return annotation
+    fields = [
+        (
+            field.name,
+            camel(field.type, strict=strict),
+            msgspec.field(default=field.default, default_factory=field.default_factory),  # type: ignore[call-overload]
+        )
+        for field in msgspec.structs.fields(annotation)
+    ]
+    return msgspec.defstruct(
+        annotation.__name__, fields, rename="camel", kw_only=True, forbid_unknown_fields=strict
+    )
+
+
+def recast(value: Any, kind: Any) -> Any:
+    """From a contract's type to its camelCase twin, or back."""
+    return msgspec.convert(value, kind, from_attributes=True)

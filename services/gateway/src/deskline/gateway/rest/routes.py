@@ -1,0 +1,5 @@
+"""Every REST route."""
+
+from deskline.gateway.rest.routing import RestRoute
+
+ROUTES: list[RestRoute] = []

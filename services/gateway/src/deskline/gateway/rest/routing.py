@@ -1,0 +1,129 @@
+"""Turns annotated functions into routes and their OpenAPI description.
+
+    @route("PUT", "/things/{thingId}")
+    async def put_thing(context: Context, thing_id: str, body: Thing) -> Thing: ...
+
+A function that returns None answers 204.
+"""
+
+import re
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from types import NoneType
+from typing import Any, get_type_hints
+
+import msgspec
+from fastapi import FastAPI
+from opentelemetry.trace import SpanKind
+from pydantic.alias_generators import to_snake
+from starlette.requests import Request
+from starlette.responses import Response
+
+from deskline.chassis.telemetry import span
+from deskline.contracts.company import ListCompanies
+from deskline.contracts.errors import invalid_input, not_found
+from deskline.contracts.identity import Access
+from deskline.contracts.text import clean
+from deskline.gateway.auth.credential import Credential
+from deskline.gateway.gateway import Gateway
+from deskline.gateway.graphql.context import Context
+from deskline.gateway.http.body import read_json
+from deskline.gateway.http.responses import json_response
+from deskline.gateway.rest.camel import camel, recast
+
+_SCOPES = ("/api/v1/company", "/api/v1/companies/{companyId}")
+_REFERENCE = "#/components/schemas/{name}"
+
+
+class Refusal(msgspec.Struct):
+    error: str
+    code: str
+
+
+@dataclass(frozen=True)
+class RestRoute:
+    method: str
+    path: str
+    answer: Callable[..., Awaitable[Any]]
+    body: Any
+    reply: Any
+
+
+def route(method: str, path: str) -> Callable[[Callable[..., Awaitable[Any]]], RestRoute]:
+    def declare(answer: Callable[..., Awaitable[Any]]) -> RestRoute:
+        hints = get_type_hints(answer)
+        return RestRoute(method, path, answer, hints.get("body"), hints["return"])
+
+    return declare
+
+
+def mount(app: FastAPI, gateway: Gateway, routes: Iterable[RestRoute]) -> None:
+    components: dict[str, Any] = {}
+    for each in routes:
+        for scope in _SCOPES:
+            app.add_api_route(
+                scope + each.path,
+                _endpoint(gateway, each),
+                methods=[each.method],
+                name=each.answer.__name__,
+                description=each.answer.__doc__,
+                status_code=204 if each.reply is NoneType else 200,
+                openapi_extra=_description(each, scope, components),
+            )
+    bearer = {"bearer": {"type": "http", "scheme": "bearer"}}
+    app.openapi()["components"] = {"schemas": components, "securitySchemes": bearer}
+
+
+def _endpoint(gateway: Gateway, rest: RestRoute) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        given = {to_snake(name): clean(text) for name, text in request.path_params.items()}
+        with span(
+            f"{rest.method} {rest.path}", SpanKind.SERVER, request.headers.get("traceparent")
+        ):
+            context = await _context(gateway, request, given.pop("company_id", None))
+            body = {"body": await _body(gateway, request, rest.body)} if rest.body else {}
+            reply = await rest.answer(context, **given, **body)
+        if rest.reply is NoneType:
+            return Response(status_code=204)
+        return json_response(recast(reply, camel(rest.reply)))
+
+    return endpoint
+
+
+async def _context(gateway: Gateway, request: Request, company_id: str | None) -> Context:
+    """Only the platform role can name a company other than its own."""
+    credential = await gateway.authenticator.authenticate(request.headers.get("authorization"))
+    caller = credential.principal
+    gateway.throttle.count_request(caller)
+    if company_id is None or company_id == caller.company:
+        return Context(gateway, credential, None)
+    if Access.PLATFORM.allows(caller):
+        for company in await gateway.bus.call(ListCompanies(1, id=company_id), caller):
+            visiting = caller.visiting(company.id, company.template_id)
+            return Context(gateway, Credential(visiting, credential.expires_at), None)
+    raise not_found("company")
+
+
+async def _body(gateway: Gateway, request: Request, kind: Any) -> Any:
+    data = await read_json(request, gateway.settings)
+    try:
+        return recast(msgspec.convert(data, camel(kind, strict=True)), kind)
+    except msgspec.ValidationError as error:
+        raise invalid_input(f"The request body is not valid: {error}.") from None
+
+
+def _description(rest: RestRoute, scope: str, components: dict[str, Any]) -> dict[str, Any]:
+    def content(kind: Any) -> dict[str, Any]:
+        (schema,), named = msgspec.json.schema_components([camel(kind)], ref_template=_REFERENCE)
+        components.update(named)
+        return {"content": {"application/json": {"schema": schema}}}
+
+    responses: dict[str, Any] = {"default": {"description": "A refusal", **content(Refusal)}}
+    if rest.reply is not NoneType:
+        responses["200"] = content(rest.reply)
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in re.findall(r"{(\w+)}", scope + rest.path)
+    ]
+    body = {"requestBody": {"required": True, **content(rest.body)}} if rest.body else {}
+    return {"security": [{"bearer": []}], "parameters": parameters, "responses": responses, **body}

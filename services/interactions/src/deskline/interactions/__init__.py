@@ -1,0 +1,1 @@
+"""Questions, approvals, grants and the approval policy."""

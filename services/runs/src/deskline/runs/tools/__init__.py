@@ -1,0 +1,1 @@
+"""Where tools come from, and how one is called."""

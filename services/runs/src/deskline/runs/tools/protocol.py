@@ -1,0 +1,81 @@
+"""A tool as the engine sees it, whether it is a Python function, an MCP server's or built in."""
+
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+from deskline.contracts.identity import Role
+from deskline.contracts.tools import Effect
+
+
+class ToolSpec(Struct, frozen=True):
+    name: str
+    """1 to 64 letters, digits, `_` and `-`, which every provider accepts."""
+    description: str
+    parameters: dict[str, Any]
+    """A JSON Schema of an object."""
+    effect: Effect
+    source: Literal["python", "mcp", "builtin"]
+    idempotent: bool = False
+    timeout_seconds: float | None = None
+    roles: frozenset[Role] | None = None
+    """The roles whose runs may use it. None for all."""
+    revision: str = ""
+    """Differs when the tool's code or address has changed, as far as that can be known."""
+
+
+class ToolCaller(Struct, frozen=True):
+    """On whose behalf a call is made."""
+
+    company: str
+    person: str
+    role: Role
+    claims: dict[str, Any]
+    conversation_id: str
+    run_id: str
+    agent_id: str
+    idempotency_key: str
+    """The same for each repeat of one call."""
+    context: Any
+    """The send's `context`: untrusted."""
+
+
+class Prepared(Struct, frozen=True):
+    input: dict[str, Any]
+    """Validated, with defaults filled in. This is what a person approves and what then runs."""
+    summary: str | None = None
+
+
+class ToolResult(Struct, frozen=True):
+    """Its text is clean, and holds no tool token. The engine cuts `output` to what a model may see."""
+
+    output: str
+    is_error: bool = False
+    display: Any = None
+    """JSON for a custom renderer. The model never sees it."""
+
+
+class NotRunError(Exception):
+    """The call was refused before it began: its arguments are invalid, or its source is away.
+
+    The message is for the model.
+    """
+
+
+class OutcomeUnknownError(Exception):
+    """The call began, and its process or connection ended before it did."""
+
+
+class Tool(Protocol):
+    @property
+    def spec(self) -> ToolSpec: ...
+
+    async def prepare(self, arguments: dict[str, Any], caller: ToolCaller) -> Prepared:
+        """Has no effect. Raises NotRunError."""
+
+    async def run(self, prepared: dict[str, Any], caller: ToolCaller) -> ToolResult:
+        """Sends the call at most once. The tool's own exception is a result.
+
+        Raises NotRunError or OutcomeUnknownError. On a time-out or a cancel the engine cancels
+        this coroutine, and the work should then be stopped if it can be.
+        """
