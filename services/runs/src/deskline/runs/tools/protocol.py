@@ -47,7 +47,7 @@ class Prepared(Struct, frozen=True):
 
 
 class ToolResult(Struct, frozen=True):
-    """Its text is clean, and holds no tool token. The engine cuts `output` to what a model may see."""
+    """Its text is clean and holds no tool token. The engine cuts `output` to size."""
 
     output: str
     is_error: bool = False
