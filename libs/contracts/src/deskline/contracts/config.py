@@ -11,14 +11,41 @@ Count = Annotated[int, Meta(ge=1, le=2**53)]
 Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 
+MAX_DOCUMENT_LENGTH = 100_000
+"""Characters in an agent's instructions, and in a skill."""
+
 PROVIDER_DEFAULTS: dict[str, tuple[str | None, str | None]] = {
     "openai-compatible": (None, None),
     "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "openrouter": ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
     "ollama": ("http://127.0.0.1:11434/v1", None),
+    "alibaba": ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"),
+    "cerebras": ("https://api.cerebras.ai/v1", "CEREBRAS_API_KEY"),
+    "deepseek": ("https://api.deepseek.com", "DEEPSEEK_API_KEY"),
+    "fireworks": ("https://api.fireworks.ai/inference/v1", "FIREWORKS_API_KEY"),
+    "groq": ("https://api.groq.com/openai/v1", "GROQ_API_KEY"),
+    "huggingface": ("https://router.huggingface.co/v1", "HF_TOKEN"),
+    "moonshotai": ("https://api.moonshot.ai/v1", "MOONSHOTAI_API_KEY"),
+    "nebius": ("https://api.studio.nebius.com/v1", "NEBIUS_API_KEY"),
+    "ovhcloud": ("https://oai.endpoints.kepler.ai.cloud.ovh.net/v1", "OVHCLOUD_API_KEY"),
+    "sambanova": ("https://api.sambanova.ai/v1", "SAMBANOVA_API_KEY"),
+    "together": ("https://api.together.xyz/v1", "TOGETHER_API_KEY"),
+    "vercel": ("https://ai-gateway.vercel.sh/v1", "VERCEL_AI_GATEWAY_API_KEY"),
+    "xai": ("https://api.x.ai/v1", "XAI_API_KEY"),
+    "zai": ("https://api.z.ai/api/paas/v4", "ZAI_API_KEY"),
+    "anthropic": ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    "azure": (None, "AZURE_OPENAI_API_KEY"),
+    "bedrock": (None, None),
+    "google": ("https://generativelanguage.googleapis.com", "GOOGLE_API_KEY"),
+    "google-cloud": (None, None),
+    "mistral": ("https://api.mistral.ai", "MISTRAL_API_KEY"),
+    "openai-responses": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "scripted": (None, None),
 }
 """Each provider's `base_url` and `api_key_env`, for a model that gives no `base_url`."""
+
+CLOUD_PROVIDERS = ("bedrock", "google-cloud")
+"""Found by `region`, and signed in to as the machine when the model names no key."""
 
 
 class Section(Struct, forbid_unknown_fields=True):
@@ -54,6 +81,9 @@ class ScriptedToolCall(Section):
 class ScriptedError(Section):
     message: str
     status: Annotated[int, Meta(ge=400, le=599)] = 500
+    attempts: Count | None = None
+    """Only this many attempts fail. All do by default."""
+    retry_after: Seconds | None = None
 
 
 class ScriptedReply(Section):
@@ -79,6 +109,7 @@ class ModelConfig(Section):
     name: Name | None = None
     base_url: Annotated[str, Meta(pattern=r"\Ahttps?://[^\s/]+\S*\Z")] | None = None
     api_key_env: Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")] | None = None
+    region: Annotated[str, Meta(pattern=r"\A[a-z0-9]+(-[a-z0-9]+)*\Z")] | None = None
     price: PriceConfig | None = None
     context_window: Count | None = None
     script: str | Script | None = None
@@ -96,8 +127,15 @@ class ModelConfig(Section):
             raise ValueError('`script` is only for provider = "scripted"')
         if self.name is None:
             raise ValueError("a model needs `name`, as its provider knows it")
-        if self.base_url is None:
-            self.base_url, usual_key = PROVIDER_DEFAULTS[self.provider]
+        if self.provider in CLOUD_PROVIDERS:
+            if self.provider == "bedrock" and self.region is None:
+                raise ValueError("provider 'bedrock' needs `region`")
+            return
+        if self.region is not None:
+            raise ValueError(f"`region` is only for the providers {' and '.join(CLOUD_PROVIDERS)}")
+        usual_url, usual_key = PROVIDER_DEFAULTS[self.provider]
+        if self.base_url is None or usual_url is None:
+            self.base_url = self.base_url or usual_url
             self.api_key_env = self.api_key_env or usual_key
         if self.base_url is None:
             raise ValueError(f"provider {self.provider!r} needs `base_url`")
@@ -106,15 +144,29 @@ class ModelConfig(Section):
 class AgentConfig(Section):
     id: Slug
     role: Name = "Assistant"
-    instructions: str = ""
+    description: Annotated[str, Meta(max_length=1024)] = ""
+    """Shown to everyone who may pick the agent."""
+    instructions: Annotated[str, Meta(max_length=MAX_DOCUMENT_LENGTH)] = ""
     model: Slug | None = None
     """The first model by default."""
-    tools: list[str] = field(default_factory=lambda: ["*"])
+    tools: Annotated[list[Name], Meta(max_length=200)] = field(default_factory=lambda: ["*"])
+    skills: Annotated[list[Slug], Meta(max_length=100)] = []
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
-    max_output_tokens: Count | None = None
+    max_output_tokens: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
     fallback_model: Slug | None = None
     reasoning_effort: Literal["low", "medium", "high"] | None = None
     output_schema: dict[str, Any] | None = None
+
+
+class SkillConfig(Section):
+    path: str | None = None
+    """A SKILL.md or its folder. Whoever loads the file reads it into `document`."""
+    registry: Slug | None = None
+    document: str | None = None
+
+    def __post_init__(self) -> None:
+        if [self.path, self.registry, self.document].count(None) != 2:
+            raise ValueError("a skill needs exactly one of `path`, `registry` and `document`")
 
 
 class DeskConfig(Section):
@@ -143,6 +195,7 @@ class Configuration(Section):
     company: CompanyConfig
     model: list[ModelConfig] = []
     agent: list[AgentConfig] = []
+    skill: list[SkillConfig] = []
     desk: list[DeskConfig] = []
     tools: ToolsConfig = field(default_factory=ToolsConfig)
     policy: PolicyConfig | None = None

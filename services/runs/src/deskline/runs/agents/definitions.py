@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from deskline.contracts.config import AgentConfig, ModelConfig, PriceConfig, Script
 from deskline.contracts.usage import MILLION, Price
@@ -21,6 +21,7 @@ class ModelDefinition(Struct, frozen=True, omit_defaults=True):
     price: Price | None = None
     script: Script | None = None
     context_window: int | None = None
+    region: str | None = None
     sealed_key: str | None = None
     """An API key that an admin gave, encrypted. It takes the place of `api_key_env`."""
     from_api: bool = False
@@ -38,6 +39,17 @@ class AgentDefinition(Struct, frozen=True, omit_defaults=True):
     reasoning_effort: str | None = None
     output_schema: dict[str, Any] | None = None
     skills: tuple[str, ...] = ()
+    description: str = ""
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return {
+            "role": self.role,
+            "description": self.description,
+            "model": self.model,
+            "fallback_model": self.fallback_model,
+            "skills": self.skills,
+        }
 
 
 class SkillVersion(Struct, frozen=True):
@@ -74,18 +86,13 @@ def model_from(config: ModelConfig) -> ModelDefinition:
         api_key_env=config.api_key_env,
         price=price or (Price(0, 0, 0) if config.provider in _FREE_PROVIDERS else None),
         script=config.script,
+        context_window=config.context_window,
+        region=config.region,
     )
 
 
 def agent_from(config: AgentConfig) -> AgentDefinition:
-    return AgentDefinition(
-        role=config.role,
-        instructions=config.instructions,
-        model=config.model,
-        tools=tuple(config.tools),
-        temperature=config.temperature,
-        max_output_tokens=config.max_output_tokens,
-    )
+    return convert(config, AgentDefinition, from_attributes=True)
 
 
 def _price_from(config: PriceConfig) -> Price:

@@ -64,6 +64,8 @@ class Prompt:
     tools: Sequence[ToolOffer] = ()
     reasoning_effort: str | None = None
     output_schema: dict[str, Any] | None = None
+    attempt: int = 1
+    """Which try at this step it is, on this model."""
 
 
 @dataclass(slots=True)
