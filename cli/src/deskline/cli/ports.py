@@ -1,6 +1,7 @@
 """Finding free ports, and saying why one cannot be had."""
 
 import errno
+import ipaddress
 import random
 import socket
 
@@ -34,3 +35,15 @@ def is_free(host: str, port: int) -> bool:
         reason = getattr(error, "strerror", error)
         raise CommandError(f"Cannot listen on {host}, port {port}: {reason}.") from None
     return True
+
+
+def reachable(host: str) -> str:
+    """The address at which this machine reaches a server that listens on `host`."""
+    return {"": LOOPBACK, "0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -57,7 +57,9 @@ class Nats(Child):
 def _program() -> str:
     """The one on PATH if it is new enough, else the one that was installed with Deskline."""
     if on_path := shutil.which(_PROGRAM):
-        banner = subprocess.run([on_path, "--version"], capture_output=True, text=True).stdout
+        banner = subprocess.run(
+            [on_path, "--version"], capture_output=True, check=False, text=True
+        ).stdout
         version = re.search(r"(\d+)\.(\d+)", banner)
         if version and (int(version[1]), int(version[2])) >= _OLDEST_VERSION:
             return on_path

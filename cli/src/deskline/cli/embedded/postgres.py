@@ -86,7 +86,9 @@ class Postgres(Child):
             "--locale-provider=builtin",
             "--builtin-locale=C.UTF-8",
         )
-        initdb = subprocess.run(command, env=_environment(), capture_output=True, errors="replace")
+        initdb = subprocess.run(
+            command, env=_environment(), capture_output=True, check=False, errors="replace"
+        )
         if initdb.returncode:
             raise CommandError(f"Could not create the database: {initdb.stderr.strip()}")
         draft.rename(self._data)

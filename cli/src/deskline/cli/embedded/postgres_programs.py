@@ -33,6 +33,7 @@ def programs_folder() -> Path:
         download = subprocess.run(
             [sys.executable, "-P", "-m", "deskline.cli.embedded.postgres_download", prefix],
             capture_output=True,
+            check=False,
             errors="replace",
         )
         if not (prefix / COMPLETE).exists():
@@ -60,7 +61,7 @@ def account() -> Account:
     ]
     for candidate in Account(in_namespace, 0), Account(with_file_access, _NOBODY):
         if shutil.which(candidate.wrapper[0]):
-            trial = subprocess.run([*candidate.wrapper, "true"], capture_output=True)
+            trial = subprocess.run([*candidate.wrapper, "true"], capture_output=True, check=False)
             if trial.returncode == 0:
                 return candidate
     raise CommandError(

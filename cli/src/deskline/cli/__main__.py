@@ -1,0 +1,3 @@
+from deskline.cli.main import main
+
+main()

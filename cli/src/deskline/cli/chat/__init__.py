@@ -1,0 +1,1 @@
+"""`deskline chat`: a terminal client, which uses only the public API."""

@@ -1,0 +1,1 @@
+"""Configuration files, from bytes on disk to checked `Configuration`s."""

@@ -1,0 +1,43 @@
+"""Reads one TOML file as a given type."""
+
+import tomllib
+from pathlib import Path
+from typing import TypeVar
+
+import charset_normalizer
+import msgspec
+
+from deskline.cli.configuration.wording import in_toml_words
+from deskline.cli.errors import CommandError
+
+T = TypeVar("T")
+
+MAX_BYTES = 4 * 1024 * 1024
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # few, because a short file is thin evidence
+
+
+def read_toml(path: Path, expected: type[T]) -> T:
+    try:
+        return msgspec.convert(tomllib.loads(_text(path)), expected)
+    except tomllib.TOMLDecodeError as error:
+        raise CommandError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise CommandError(f"{path} is nested too deeply.") from None
+    except msgspec.ValidationError as error:
+        raise CommandError(f"{path}: {in_toml_words(error, expected)}.") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:  # ValueError: a NUL in the path
+        raise CommandError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    if len(content) > MAX_BYTES:
+        raise CommandError(f"{path} is too large: the limit is {MAX_BYTES:,} bytes.")
+    readings = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    if (reading := readings.best()) is None:
+        raise CommandError(f"{path} is not a text file. Save it as UTF-8.")
+    return str(reading)

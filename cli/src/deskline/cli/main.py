@@ -1,0 +1,151 @@
+"""The command line. Each command imports what it needs, so that the others start quickly."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from deskline.cli import services
+from deskline.cli.errors import CommandError
+from deskline.cli.invocation import DEFAULT_DATA_DIR, command_line
+from deskline.contracts.identity import Role
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Configs = Annotated[
+    list[Path] | None,
+    Option("--config", metavar="FILE", help="One company or template. May be repeated."),
+]
+DataDir = Annotated[Path, Option(metavar="DIR", help="Where `up` keeps its data and secrets.")]
+Company = Annotated[str | None, Option(metavar="ID", help="By default, the first configured.")]
+PersonRole = Annotated[Role, Option(help="What the person may do.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"deskline {version('deskline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Deskline: a backend for products in which people work with AI agents."""
+
+
+@app.command()
+def up(
+    config: Configs = None,
+    data_dir: DataDir = DEFAULT_DATA_DIR,
+    host: Annotated[str, Option(envvar="DESKLINE_HOST", help="The API's address.")] = "127.0.0.1",
+    port: Annotated[
+        int, Option(envvar="DESKLINE_PORT", min=0, max=65535, help="The API's port; 0 for any.")
+    ] = 8000,
+    model: Annotated[
+        str | None, Option(metavar="PROVIDER:NAME", help="The model of every agent.")
+    ] = None,
+    model_url: Annotated[
+        str | None, Option(metavar="URL", help="The base URL of --model's server.")
+    ] = None,
+    split: Annotated[bool, Option("--split", help="Give each service its own process.")] = False,
+) -> None:
+    """Run all of Deskline, with its own PostgreSQL and NATS, until Ctrl-C."""
+    from deskline.cli.configuration.loading import load_or_default
+    from deskline.cli.configuration.model_option import parse_model, use_model
+    from deskline.cli.up.launcher import launch
+
+    configurations = load_or_default(config or [])
+    if model is not None:
+        use_model(configurations, parse_model(model, model_url))
+    elif model_url is not None:
+        raise CommandError("--model-url needs --model.")
+    launch(configurations, data_dir, host=host, port=port, split=split)
+
+
+@app.command()
+def serve(
+    names: Annotated[list[str], Argument(metavar="SERVICE...", help=", ".join(services.NAMES))],
+    config: Configs = None,
+    host: Annotated[str | None, Option(help="Overrides DESKLINE_HOST.")] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="Overrides DESKLINE_PORT.")] = None,
+    ops_port: Annotated[
+        int | None, Option(min=0, max=65535, help="Overrides DESKLINE_OPS_PORT.")
+    ] = None,
+) -> None:
+    """Run services against DESKLINE_DATABASE_URL and DESKLINE_NATS_URL."""
+    from deskline.cli.configuration.loading import load
+
+    services.serve(names, load(config or []), host=host, port=port, ops_port=ops_port)
+
+
+@app.command()
+def migrate(config: Configs = None) -> None:
+    """Migrate the database at DESKLINE_DATABASE_URL, and apply configurations."""
+    from deskline.cli.configuration.loading import load
+    from deskline.cli.configuration.notices import not_applied
+
+    configurations = load(config or [])
+    for notice in not_applied(configurations):
+        print(f"Warning: {notice}", file=sys.stderr)
+    services.migrate(configurations)
+
+
+@app.command()
+def token(
+    user: Annotated[str, Option(metavar="NAME", help="Who it is for.")],
+    role: PersonRole = Role.MEMBER,
+    company: Company = None,
+    hours: Annotated[float, Option(help="How long it lasts.")] = 24,
+    data_dir: DataDir = DEFAULT_DATA_DIR,
+) -> None:
+    """Print a token for the header `Authorization: Bearer`."""
+    from deskline.cli.tokens import token_for
+
+    print(token_for(data_dir, user=user, role=role, company=company, hours=hours))
+
+
+@app.command()
+def init() -> None:
+    """Write a starter deskline.toml and tools.py. Never overwrites."""
+    from deskline.cli.starter import write_starter_files
+
+    for outcome in write_starter_files():
+        print(outcome)
+    print(f"Next: {command_line('up')}")
+
+
+@app.command()
+def chat(
+    user: Annotated[str, Option(metavar="NAME", help="Who you are.")] = "me",
+    role: PersonRole = Role.MEMBER,
+    company: Company = None,
+    agent: Annotated[str | None, Option(metavar="ID", help="By default, the first.")] = None,
+    data_dir: DataDir = DEFAULT_DATA_DIR,
+    url: Annotated[str | None, Option(help="Another Deskline. Needs --token.")] = None,
+    token: Annotated[str | None, Option(envvar="DESKLINE_TOKEN", help="A JWT or API key.")] = None,
+) -> None:
+    """Talk to the running `up`. Each line, typed or piped in, is one message."""
+    from deskline.cli.chat.session import converse
+    from deskline.cli.chat.sign_in import sign_in
+
+    api = sign_in(data_dir, url=url, token=token, user=user, role=role, company=company)
+    raise typer.Exit(converse(api, agent))
+
+
+def main() -> None:
+    try:
+        app(prog_name="deskline")
+    except (CommandError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,52 @@
+"""The services, by name. They are imported only by the process that runs them."""
+
+import importlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from deskline.cli.errors import CommandError
+
+if TYPE_CHECKING:
+    from deskline.chassis.service import Service
+    from deskline.contracts.config import Configuration
+
+GATEWAY = "gateway"
+BACKENDS = ("company", "chat", "runs", "usage")
+NAMES = (GATEWAY, *BACKENDS)
+
+
+def serve(
+    names: Sequence[str], configurations: Sequence["Configuration"], **overrides: Any
+) -> None:
+    for unknown in (name for name in names if name not in NAMES):
+        raise CommandError(f"There is no service {unknown!r}. Choose from {', '.join(NAMES)}.")
+
+    from deskline.chassis import host
+    from deskline.chassis.settings import load_settings
+
+    with _plain_startup_errors():
+        settings = load_settings(**{k: v for k, v in overrides.items() if v is not None})
+        host.serve(_load([name for name in NAMES if name in names]), settings, configurations)
+
+
+def migrate(configurations: Sequence["Configuration"]) -> None:
+    from deskline.chassis import migrate
+    from deskline.chassis.settings import load_settings
+
+    with _plain_startup_errors():
+        migrate.migrate(_load(BACKENDS), load_settings(), configurations)
+
+
+def _load(names: Sequence[str]) -> list["Service"]:
+    return [importlib.import_module(f"deskline.{name}.app").service for name in names]
+
+
+@contextmanager
+def _plain_startup_errors() -> Iterator[None]:
+    from deskline.chassis.settings import StartupError
+
+    try:
+        yield
+    except StartupError as error:
+        raise CommandError(str(error)) from None

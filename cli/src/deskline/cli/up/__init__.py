@@ -1,0 +1,1 @@
+"""`deskline up`: starts everything on one machine, and keeps it running."""

@@ -1,0 +1,30 @@
+"""What `up` tells the person once it is ready."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from deskline.cli.invocation import command_line
+from deskline.contracts.config import Configuration
+
+
+def banner(
+    url: str, data_dir: Path, configurations: Sequence[Configuration], *, development: bool
+) -> str:
+    lines = [
+        f"Deskline is ready at {url}",
+        "",
+        f"  Chat      {command_line('chat', data_dir=data_dir)}",
+        f"  Sign in   {command_line('token', '--user', 'me', data_dir=data_dir)}",
+        f"  API       POST {url}/graphql, with the header Authorization: Bearer TOKEN",
+    ]
+    if development:
+        header = '{"Authorization": "Bearer TOKEN"}'
+        lines.append(f"  GraphiQL  {url}/graphql (paste {header} into Headers)")
+    if not any(c.model or c.company.inherits for c in configurations):
+        lines += [
+            "",
+            "No model is configured, so replies are echoes. To connect one, start again with",
+            "--model PROVIDER:NAME (such as ollama:qwen3:8b), or add a [[model]] to deskline.toml",
+            f"({command_line('init')} writes one).",
+        ]
+    return "\n".join(["", *lines, "", "Ctrl-C stops everything."])
