@@ -13,7 +13,7 @@ from deskline.cli.errors import CommandError
 T = TypeVar("T")
 
 MAX_BYTES = 4 * 1024 * 1024
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # few, because a short file is thin evidence
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_toml(path: Path, expected: type[T]) -> T:
@@ -35,9 +35,11 @@ def _text(path: Path) -> str:
         raise CommandError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
     if len(content) > MAX_BYTES:
         raise CommandError(f"{path} is too large: the limit is {MAX_BYTES:,} bytes.")
+    # The first encoding that fits wins, however odd the text: a short file is thin evidence.
     readings = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=100
     )
-    if (reading := readings.best()) is None:
+    reading = min(readings, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
+    if reading is None:
         raise CommandError(f"{path} is not a text file. Save it as UTF-8.")
     return str(reading)
