@@ -22,7 +22,7 @@ from tests.support.client import Client
 from tests.support.waiting import eventually
 
 DESKLINE = [sys.executable, "-m", "deskline.cli"]
-BACKEND = ("company", "chat", "runs", "usage")
+BACKEND = ("company", "chat", "runs", "interactions", "usage")
 SECRET = secrets.token_hex(32)
 MIGRATED = "migrated"
 

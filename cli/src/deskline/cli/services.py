@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from deskline.contracts.config import Configuration
 
 GATEWAY = "gateway"
-BACKENDS = ("company", "chat", "runs", "usage")
+BACKENDS = ("company", "chat", "runs", "interactions", "usage")
 NAMES = (GATEWAY, *BACKENDS)
 
 

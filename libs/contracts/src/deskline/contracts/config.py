@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from deskline.contracts.interactions import PolicyMode
+
 Slug = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9_.-]*\Z", max_length=64)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Count = Annotated[int, Meta(ge=1, le=2**53)]
@@ -180,8 +182,8 @@ class ToolsConfig(Section):
 
 
 class PolicyConfig(Section):
-    mode: Literal["readonly", "supervised", "auto", "full"] = "auto"
-    always_ask: list[Name] = []
+    mode: PolicyMode = "auto"
+    always_ask: Annotated[list[Name], Meta(max_length=200)] = []
 
 
 class QuotaConfig(Section):

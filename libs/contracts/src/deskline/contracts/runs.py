@@ -133,3 +133,4 @@ class RunEnded(Fact):
     conversation_id: str
     run_id: str
     status: RunStatus
+    left_calls_open: bool = False

@@ -91,6 +91,15 @@ class Outbox:
         source = change.join(facts, sa.true())
         return insert_from(self._rows, source, **{c.name: c for c in facts.c}).cte("stored_facts")
 
+    def add_for_each(self, change: sa.CTE, kind: type[Fact]) -> sa.CTE:
+        """A CTE that stores a fact made of each row's columns, and the argument `trace`."""
+        pairs = (each for name in kind.__struct_fields__ for each in (name, change.c[name]))
+        fact = sa.func.jsonb_build_object(*pairs)
+        stored = insert_from(
+            self._rows, change, subject=kind.subject, fact=fact, trace=arg("trace")
+        )
+        return stored.cte("stored_facts")
+
 
 def entries(facts: Iterable[Fact]) -> list[dict[str, Any]]:
     trace = current_trace()
@@ -98,20 +107,29 @@ def entries(facts: Iterable[Fact]) -> list[dict[str, Any]]:
 
 
 class Relay:
-    def __init__(self, runtime: Runtime, database: Database, outbox: Outbox, stream: KeptStream):
+    def __init__(
+        self,
+        runtime: Runtime,
+        database: Database,
+        outbox: Outbox,
+        stream: KeptStream,
+        gather: float,
+    ) -> None:
         self._bus = runtime.bus
         self._database = database
         self._outbox = outbox
         self._stream = stream
         self._known_broker: dict[str, str] = {}
-        self.wake = runtime.tasks.every(_POLL_SECONDS, self._relay, gather=_GATHER_SECONDS)
+        self.wake = runtime.tasks.every(_POLL_SECONDS, self._relay, gather=gather)
         runtime.tasks.every(60, self._prune)
 
     @classmethod
-    async def start(cls, runtime: Runtime, database: Database, outbox: Outbox) -> "Relay":
+    async def start(
+        cls, runtime: Runtime, database: Database, outbox: Outbox, gather: float = _GATHER_SECONDS
+    ) -> "Relay":
         stream = KeptStream(runtime, STREAM)
         await stream.open()
-        return cls(runtime, database, outbox, stream)
+        return cls(runtime, database, outbox, stream, gather)
 
     async def _relay(self) -> None:
         while await self._relay_bundle() == _BUNDLE_FACTS:

@@ -1,0 +1,1 @@
+"""Questions and approvals, from being opened to being resolved."""
