@@ -1,6 +1,7 @@
 """The `runs` schema."""
 
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSON, JSONB
@@ -15,36 +16,60 @@ metadata = sa.MetaData(schema="runs")
 outbox = Outbox(metadata)
 set_aside = SetAside(metadata)
 
-models = sa.Table(
-    "models",
+# One row for each company that has a configuration file.
+configurations = sa.Table(
+    "configurations",
     metadata,
     sa.Column("company", Key, primary_key=True),
-    sa.Column("id", Key, primary_key=True),
-    sa.Column("position", sa.Integer, nullable=False),
-    sa.Column("definition", JSONB, nullable=False),
+    sa.Column("is_template", sa.Boolean, nullable=False),
+    sa.Column("review", sa.Boolean, nullable=False),
+    sa.Column("tool_sources", JSONB, nullable=False),
 )
 
-agents = sa.Table(
-    "agents",
-    metadata,
-    sa.Column("company", Key, primary_key=True),
-    sa.Column("id", Key, primary_key=True),
-    sa.Column("position", sa.Integer, nullable=False),
-    sa.Column("version", sa.Integer, nullable=False),
-    # The file's entry as last applied. The file makes a new version only when this changes.
-    sa.Column("configured", JSONB),
-    sa.Column("retired", sa.Boolean, nullable=False),
-)
 
-agent_versions = sa.Table(
-    "agent_versions",
-    metadata,
-    sa.Column("company", Key, primary_key=True),
-    sa.Column("agent_id", Key, primary_key=True),
-    sa.Column("version", sa.Integer, primary_key=True),
-    sa.Column("definition", JSONB, nullable=False),
-    created_at(),
-)
+def _entries(name: str, *columns: sa.Column[Any]) -> sa.Table:
+    """Things that both the file and the API write, and that a company inherits."""
+    return sa.Table(
+        name,
+        metadata,
+        sa.Column("company", Key, primary_key=True),
+        sa.Column("id", Key, primary_key=True),
+        # Its place in the file, and the file's entry as last applied. Null if it is not there.
+        sa.Column("position", sa.Integer),
+        sa.Column("configured", JSONB),
+        sa.Column("revision", sa.Integer, nullable=False),  # counts writes, to detect a race
+        *columns,
+        created_at(),
+    )
+
+
+def _versioned(name: str) -> tuple[sa.Table, sa.Table]:
+    heads = _entries(
+        f"{name}s",
+        sa.Column("latest", sa.Integer, nullable=False),
+        # The version in use, and whether it is on. Where these are null, the template decides.
+        sa.Column("owner", Key),
+        sa.Column("version", sa.Integer),
+        sa.Column("active", sa.Boolean),
+    )
+    versions = sa.Table(
+        f"{name}_versions",
+        metadata,
+        sa.Column("company", Key, primary_key=True),
+        sa.Column("id", Key, primary_key=True),
+        sa.Column("version", sa.Integer, primary_key=True),
+        # JSON, not JSONB, because a model fills in a schema's properties in their order.
+        sa.Column("definition", JSON, nullable=False),
+        sa.Column("summary", JSONB, nullable=False),  # the little of it that statements look into
+        sa.Column("author", Key),
+        created_at(),
+    )
+    return heads, versions
+
+
+models = _entries("models", sa.Column("definition", JSONB, nullable=False))
+agents, agent_versions = _versioned("agent")
+skills, skill_versions = _versioned("skill")
 
 # One row for each conversation. Its lock orders submitting, ending and deleting.
 lanes = sa.Table(

@@ -9,6 +9,7 @@ from deskline.contracts.identity import Principal
 from deskline.contracts.runs import HasAgent
 from deskline.runs.agents import store
 from deskline.runs.agents.definitions import AgentDefinition, agent_from, model_from
+from deskline.runs.inference import store as models
 from deskline.runs.tables import MIGRATIONS
 
 _IMPLIED_AGENTS = {"assistant": AgentDefinition()}
@@ -27,13 +28,18 @@ async def configure(settings: Settings, configurations: Sequence[Configuration])
                 agents = _IMPLIED_AGENTS
             if company.inherits:
                 await _require_inherited_models(database, company.inherits, config)
-            await store.configure(database, company.id, [*map(model_from, config.model)], agents)
+            await store.configure(database, config)
+            await models.configure(database, company.id, [*map(model_from, config.model)])
+            await store.AGENTS.configure(database, company.id, agents)
 
 
 async def _require_inherited_models(
     database: Database, template: str, config: Configuration
 ) -> None:
-    known = {*await store.model_ids(database, template), *(model.id for model in config.model)}
+    known = {
+        *(m.definition.id for m in await models.listed(database, template, None)),
+        *(model.id for model in config.model),
+    }
     for agent in config.agent:
         if agent.model is not None and agent.model not in known:
             raise StartupError(

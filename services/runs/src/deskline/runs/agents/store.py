@@ -1,55 +1,80 @@
-"""Agents and models. A company has its own, and after those its template's."""
+"""What a turn needs of its agent, in one statement."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import JSONB, insert
+from msgspec.structs import replace
+from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by, insert
 
 from deskline.chassis.database import Database, view
-from deskline.chassis.sql import Statement, arg, insert_from, rows_of
-from deskline.runs.agents.definitions import Agent, AgentDefinition, ModelDefinition
-from deskline.runs.tables import agent_versions, agents, models
+from deskline.chassis.sql import Statement, arg, args
+from deskline.contracts.config import Configuration
+from deskline.runs import tables
+from deskline.runs.agents.definitions import Agent, AgentDefinition, SkillVersion
+from deskline.runs.agents.layers import Column, Layers, named
+from deskline.runs.agents.versioned import Versioned
+from deskline.runs.skills.store import SKILLS
+from deskline.runs.tables import agent_versions, configurations, skill_versions
+from deskline.runs.tools.sources import sources_from
 
-_company = arg("company")
+AGENTS = Versioned(AgentDefinition, tables.agents, agent_versions)
+
+_applies = configurations.c.company.in_([arg("company"), arg("template")])
 
 
-def _own_or_inherited(table: sa.Table) -> sa.ColumnElement[bool]:
-    return table.c.company.in_([_company, arg("template")])
+def _literal(text: str) -> Column:
+    return sa.literal_column(f"'{text}'")
 
 
-def _with_model(versions: sa.Select[*tuple[object, ...]]) -> Statement:
-    wanted = agent_versions.c.definition.op("->>")(sa.literal_column("'model'"))
-    model = (
-        sa.select(models.c.definition)
-        .where(_own_or_inherited(models), models.c.id == sa.func.coalesce(wanted, models.c.id))
-        .order_by(models.c.company != _company, models.c.position)
+def _listed(item: Column, *order: Column) -> Column:
+    return sa.func.coalesce(sa.func.jsonb_agg(aggregate_order_by(item, *order)), _literal("[]"))
+
+
+def _complete(agent: sa.FromClause) -> sa.Select[*tuple[Any, ...]]:
+    models = Layers(tables.models)
+    definitions = sa.select(models.top("definition")).select_from(models.rows)
+    first, second = (
+        agent.c.summary.op("->>")(_literal(key)) for key in ("model", "fallback_model")
+    )
+    # If its model has since been removed, the default one answers rather than an echo.
+    model = definitions.order_by(models.top("id").is_distinct_from(first), *models.order).limit(1)
+    fallback = definitions.where(second.is_not(None), models.top("id") == second)
+    own_first = configurations.c.company != arg("company")
+    sources = sa.select(_listed(configurations.c.tool_sources, own_first)).where(_applies)
+    return sa.select(
+        *agent.c["company", "id", "version", "definition"],
+        model.scalar_subquery().label("model"),
+        fallback.scalar_subquery().label("fallback"),
+        sources.scalar_subquery().label("tool_sources"),
+    )
+
+
+def _current() -> Statement:
+    layers, rows = AGENTS.in_use(named)
+    agent = (
+        rows.add_columns(agent_versions.c.definition, agent_versions.c.summary)
+        .where(layers.top("active").is_not(False))
+        .order_by(*layers.order)
         .limit(1)
+        .subquery("agent")
     )
-    return Statement(versions.add_columns(model.scalar_subquery().label("model")))
+    wanted = agent.c.summary.op("->")(_literal("skills"))
+    layers, rows = SKILLS.in_use(lambda skill_id: wanted.bool_op("?")(skill_id))
+    skill = skill_versions.c
+    keys = [part for key in rows.selected_columns for part in (_literal(key.name), key)]
+    brief = skill.summary.op("||")(sa.func.jsonb_build_object(*keys, type_=JSONB))
+    skills = rows.with_only_columns(_listed(brief, skill.id)).where(
+        wanted != _literal("[]"), layers.top("active").is_not(False)
+    )
+    return Statement(_complete(agent).add_columns(skills.scalar_subquery().label("skills")))
 
 
-_VERSIONS = sa.select(
-    agent_versions.c.company,
-    agent_versions.c.agent_id.label("id"),
-    agent_versions.c.version,
-    agent_versions.c.definition,
-)
-_CURRENT = _with_model(
-    _VERSIONS.where(
-        _own_or_inherited(agents),
-        agents.c.id == sa.func.coalesce(arg("id"), agents.c.id),
-        ~agents.c.retired,
-        agent_versions.c.company == agents.c.company,
-        agent_versions.c.agent_id == agents.c.id,
-        agent_versions.c.version == agents.c.version,
-    )
-    .order_by(agents.c.company != _company, agents.c.position)
-    .limit(1)
-)
-_PINNED = _with_model(
-    _VERSIONS.where(
+_CURRENT = _current()
+_PINNED = Statement(
+    _complete(agent_versions).where(
         agent_versions.c.company == arg("owner"),
-        agent_versions.c.agent_id == arg("id"),
+        agent_versions.c.id == arg("id"),
         agent_versions.c.version == arg("version", sa.Integer),
     )
 )
@@ -64,88 +89,48 @@ async def current(
 
 
 async def pinned(
-    database: Database, company: str, template: str | None, owner: str, agent_id: str, version: int
+    database: Database,
+    company: str,
+    template: str | None,
+    owner: str,
+    agent_id: str,
+    version: int,
+    skills: Sequence[SkillVersion] = (),
 ) -> Agent:
+    """The versions that a run recorded, with today's models and tools."""
     row = await database.one(
         _PINNED, company=company, template=template, owner=owner, id=agent_id, version=version
     )
-    return view(Agent, row)
+    return replace(view(Agent, row), skills=tuple(skills))
 
 
-def _configure() -> Statement:
-    given_models = rows_of("given_models", id=sa.Text, position=sa.Integer, definition=JSONB)
-    given_agents = rows_of("given_agents", id=sa.Text, position=sa.Integer, definition=JSONB)
-
-    put_models = insert_from(models, given_models, company=_company, **dict(given_models.c.items()))
-    put_models = put_models.on_conflict_do_update(
-        index_elements=["company", "id"],
-        set_={name: put_models.excluded[name] for name in ("position", "definition")},
+_REVIEW = Statement(sa.select(configurations.c.company).where(_applies, configurations.c.review))
+_TEMPLATE = Statement(
+    sa.select(configurations.c.company).where(
+        configurations.c.company == arg("company"), configurations.c.is_template
     )
-    drop_models = models.delete().where(
-        models.c.company == _company, models.c.id.not_in(sa.select(given_models.c.id))
-    )
-
-    put = insert_from(
-        agents,
-        given_agents,
-        company=_company,
-        id=given_agents.c.id,
-        position=given_agents.c.position,
-        version=1,
-        configured=given_agents.c.definition,
-        retired=False,
-    )
-    changed = agents.c.configured.is_distinct_from(put.excluded.configured)
-    put_agents = (
-        put.on_conflict_do_update(
-            index_elements=["company", "id"],
-            set_={
-                "version": agents.c.version + sa.cast(changed, sa.Integer),
-                **{name: put.excluded[name] for name in ("position", "configured", "retired")},
-            },
-        )
-        .returning(agents.c.company, agents.c.id, agents.c.version, agents.c.configured)
-        .cte("put_agents")
-    )
-    retire = (
-        agents.update()
-        .where(agents.c.company == _company, agents.c.configured.is_not(None))
-        .where(agents.c.id.not_in(sa.select(given_agents.c.id)))
-        .values(retired=True)
-    )
-    return Statement(
-        insert(agent_versions)
-        .from_select(["company", "agent_id", "version", "definition"], put_agents.select())
-        .on_conflict_do_nothing()
-        .add_cte(put_models.cte("put_models"), drop_models.cte("drop_models"), retire.cte("retire"))
-    )
+)
+_given = args(configurations, "is_template", "review", "tool_sources")
+_CONFIGURE = Statement(
+    insert(configurations)
+    .values(company=arg("company"), **_given)
+    .on_conflict_do_update(index_elements=["company"], set_=_given)
+)
 
 
-_CONFIGURE = _configure()
+async def review_allowed(database: Database, company: str, template: str | None) -> bool:
+    return await database.first(_REVIEW, company=company, template=template) is not None
 
 
-async def configure(
-    database: Database,
-    company: str,
-    configured_models: Sequence[ModelDefinition],
-    configured_agents: dict[str, AgentDefinition],
-) -> None:
+async def is_template(database: Database, company: str) -> bool:
+    return await database.first(_TEMPLATE, company=company) is not None
+
+
+async def configure(database: Database, config: Configuration) -> None:
     await database.all(
         _CONFIGURE,
-        company=company,
-        given_models=[
-            {"id": model.id, "position": position, "definition": model}
-            for position, model in enumerate(configured_models)
-        ],
-        given_agents=[
-            {"id": agent_id, "position": position, "definition": agent}
-            for position, (agent_id, agent) in enumerate(configured_agents.items())
-        ],
+        company=config.company.id,
+        is_template=config.company.template,
+        review=config.company.review,
+        tool_sources=sources_from(config),
     )
-
-
-_MODEL_IDS = Statement(sa.select(models.c.id).where(models.c.company == _company))
-
-
-async def model_ids(database: Database, company: str) -> list[str]:
-    return [row["id"] for row in await database.all(_MODEL_IDS, company=company)]

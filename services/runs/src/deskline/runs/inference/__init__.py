@@ -1,0 +1,1 @@
+"""The models that a company has, and connecting one through the API."""

@@ -1,0 +1,1 @@
+"""Skills: SKILL.md documents that an agent reads when it needs them."""
