@@ -61,6 +61,7 @@ class Settings(BaseSettings):
     model_attempts: Positive = 5
     model_retry_seconds: Seconds = 0.5
     tool_seconds: Seconds = 60
+    tool_token_audience: str = "deskline-tools"
     interaction_seconds: Seconds = 7 * 24 * 3600
     deep_trace_seconds: Seconds = 30 * 24 * 3600
     private_hosts: CommaSeparated = Field(default_factory=list)
@@ -77,6 +78,7 @@ class Settings(BaseSettings):
     max_run_tokens: Positive = 2_000_000
     max_step_tool_calls: Positive = 64
     max_tool_output_bytes: Positive = 64 * KIB
+    max_tool_processes: Annotated[int, Field(ge=2)] = 64
     max_queued_runs: Positive = 100
     max_worker_runs: Positive = 2_000
     max_streams_per_person: Positive = 1_000

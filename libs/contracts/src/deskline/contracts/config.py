@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from deskline.contracts.identity import Role
 from deskline.contracts.interactions import PolicyMode
+from deskline.contracts.tools import Effect
 
 Slug = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9_.-]*\Z", max_length=64)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
@@ -177,8 +179,51 @@ class DeskConfig(Section):
     members: Annotated[list[Slug], Meta(min_length=1)]
 
 
+Variable = Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")]
+
+
+def _refuse_own_variables(names: list[str]) -> None:
+    for name in (name for name in names if name.upper().startswith("DESKLINE_")):
+        raise ValueError(f"{name} is one of Deskline's own settings, which no tool is given")
+
+
 class ToolsConfig(Section):
     modules: list[str] = []
+    env: list[Variable] = []
+    """The variables that the modules may read."""
+
+    def __post_init__(self) -> None:
+        _refuse_own_variables(self.env)
+
+
+class McpConfig(Section):
+    id: Slug
+    command: Annotated[str, Meta(min_length=1)] | None = None
+    args: list[str] = []
+    env: list[Variable] = []
+    cwd: str = "."
+    """Relative to the file. Whoever loads the file makes it absolute."""
+    url: Annotated[str, Meta(pattern=r"\Ahttps?://[^\s/]+\S*\Z")] | None = None
+    credential_env: Variable | None = None
+    effect: Effect = Effect.EXTERNAL_WRITE
+    effects: dict[str, Effect] = {}
+    """By the server's own name for each tool."""
+    roles: list[Role] | None = None
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] | None = None
+
+    def __post_init__(self) -> None:
+        # Its tools are named `<id>__<tool>`, which must have only one reading.
+        if len(self.id) > 32 or "." in self.id or "__" in self.id + "_":
+            raise ValueError(
+                "`id` has at most 32 characters, no `.` or `__`, and no `_` at its end"
+            )
+        if (self.command is None) == (self.url is None):
+            raise ValueError("an MCP server needs either `command` or `url`")
+        if self.url and (self.args or self.env):
+            raise ValueError("`args` and `env` are only for a server with `command`")
+        if self.command and self.credential_env:
+            raise ValueError("`credential_env` is only for a server with `url`; use `env`")
+        _refuse_own_variables([*self.env, self.credential_env or ""])
 
 
 class PolicyConfig(Section):
@@ -200,6 +245,7 @@ class Configuration(Section):
     skill: list[SkillConfig] = []
     desk: list[DeskConfig] = []
     tools: ToolsConfig = field(default_factory=ToolsConfig)
+    mcp: list[McpConfig] = []
     policy: PolicyConfig | None = None
     quota: QuotaConfig | None = None
 
@@ -208,6 +254,8 @@ class Configuration(Section):
         for table, ids in ("model", models), ("agent", agents), ("desk", [d.id for d in self.desk]):
             for repeated in (name for name, count in Counter(ids).items() if count > 1):
                 raise ValueError(f"two [[{table}]] entries have id = {repeated!r}")
+        for repeated in (name for name, n in Counter(s.id for s in self.mcp).items() if n > 1):
+            raise ValueError(f"two [[mcp]] entries have id = {repeated!r}")
         if self.company.inherits:
             return  # the rest may be the template's
         for agent in self.agent:

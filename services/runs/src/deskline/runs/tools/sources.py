@@ -2,13 +2,16 @@
 
 from msgspec import Struct
 
-from deskline.contracts.config import Configuration
+from deskline.contracts.config import Configuration, McpConfig
 
 
 class ToolSources(Struct, frozen=True, omit_defaults=True):
     company: str
     modules: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+    mcp: tuple[McpConfig, ...] = ()
 
 
 def sources_from(config: Configuration) -> ToolSources:
-    return ToolSources(config.company.id, tuple(config.tools.modules))
+    tools = config.tools
+    return ToolSources(config.company.id, tuple(tools.modules), tuple(tools.env), tuple(config.mcp))
