@@ -10,8 +10,6 @@ from deskline.contracts.errors import Code, DesklineError
 from deskline.contracts.parts import TextKind
 from deskline.contracts.usage import Tokens
 
-_RETRYABLE_STATUSES = {408, 409, 429}
-
 
 class ToolOffer(Struct, frozen=True):
     name: str
@@ -104,17 +102,3 @@ class ProviderError(DesklineError):
         """The prompt does not fit the model's context window."""
         self.billable = billable
         """False if the provider never began on the prompt."""
-
-
-def refusal(model_id: str, status: int, explanation: str) -> ProviderError:
-    """The error for an HTTP status, with what the operator can do about it."""
-    advice = ""
-    if status in (401, 403):
-        advice = " Check the key that its `api_key_env` names."
-    elif status == 404:
-        advice = " Check its `base_url` and `name`."
-    return ProviderError(
-        f"The model {model_id!r} answered {status}: {explanation.rstrip('.')}.{advice}",
-        retryable=status in _RETRYABLE_STATUSES or status >= 500,
-        billable=False,
-    )

@@ -1,39 +1,39 @@
 """The adapter for each configured model."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
-import aiohttp
+from contextlib import aclosing, asynccontextmanager
 
 from deskline.chassis.settings import Settings
 from deskline.runs.agents.definitions import ModelDefinition
-from deskline.runs.models.openai_chat import OpenAIChat
+from deskline.runs.models.chat_completions.adapter import ChatCompletions
+from deskline.runs.models.connections import Connections
 from deskline.runs.models.protocol import Model
 from deskline.runs.models.scripted import Echo, Scripted
-
-_CONNECT_SECONDS = 10
-_IDLE_CONNECTION_SECONDS = 4  # common model servers close theirs after five
+from deskline.runs.models.sdk.adapter import SDK_PROVIDERS, Clients, ThroughSdk
 
 
 class Providers:
-    def __init__(self, http: aiohttp.ClientSession) -> None:
-        self._http = http
+    def __init__(self, settings: Settings, trusted: Connections, guarded: Connections) -> None:
+        self._settings = settings
+        self._trusted = trusted
+        self._guarded = guarded
+        self._sdk_clients = Clients(settings)
 
     def adapter(self, model: ModelDefinition | None) -> Model:
         if model is None:
             return Echo()
         if model.script:
-            return Scripted(model.id, model.script)
-        return OpenAIChat(self._http, model)
+            return Scripted(model, model.script)
+        connections = self._guarded if model.from_api else self._trusted
+        if model.provider in SDK_PROVIDERS:
+            return ThroughSdk(self._sdk_clients, connections, model)
+        return ChatCompletions(self._settings, connections, model)
 
 
 @asynccontextmanager
 async def open_providers(settings: Settings) -> AsyncIterator[Providers]:
-    async with aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_CONNECTION_SECONDS),
-        timeout=aiohttp.ClientTimeout(
-            sock_connect=_CONNECT_SECONDS, sock_read=settings.model_silence_seconds
-        ),
-        cookie_jar=aiohttp.DummyCookieJar(),  # one company's call must not shape another's
-    ) as http:
-        yield Providers(http)
+    async with (
+        aclosing(Connections(settings, guarded=False)) as trusted,
+        aclosing(Connections(settings, guarded=True)) as guarded,
+    ):
+        yield Providers(settings, trusted, guarded)

@@ -1,0 +1,1 @@
+"""The OpenAI chat completions protocol, read with as little work per token as Python allows."""

@@ -1,0 +1,1 @@
+"""Providers with protocols of their own, through pydantic-ai. Imported only when one is called."""
