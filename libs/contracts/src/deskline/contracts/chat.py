@@ -52,6 +52,7 @@ class ConversationPage(Struct, frozen=True):
 
 class Message(Struct, frozen=True):
     id: Id
+    previous_id: Id | None
     role: MessageRole
     parts: list[Part]
     run_id: Id | None
@@ -143,6 +144,15 @@ class SendMessage(Request[Sent]):
     context: Json = None
     idempotency_key: str | None = None
     if_busy: IfBusy = IfBusy.QUEUE
+    claims: Json = None
+    """The verified claims of the caller's token."""
+
+
+@request("chat.retry-run", Access.WRITE_OWN)
+class RetryRun(Request[Sent]):
+    run_id: str
+    conversation_id: str
+    claims: Json = None
 
 
 @request("chat.read-journal", Access.READ_OWN)

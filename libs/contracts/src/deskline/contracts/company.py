@@ -6,7 +6,7 @@ from hashlib import sha256
 from msgspec import Struct
 
 from deskline.contracts.identity import Access, Principal, Role
-from deskline.contracts.wire import Id, Request, Signal, broadcast, request
+from deskline.contracts.wire import Fact, Id, Request, Signal, broadcast, request
 
 API_KEY_PREFIX = "dsk_"
 API_KEY_PERSON_PREFIX = "key:"
@@ -99,6 +99,31 @@ class CreateApiKey(Request[NewApiKey]):
 @request("company.revoke-key", Access.ADMIN)
 class RevokeApiKey(Request[ApiKey]):
     id: str
+
+
+class AuditEntry(Struct, frozen=True):
+    id: Id
+    person: Id
+    action: str
+    subject_id: Id
+    occurred_at: datetime
+
+
+@request("company.list-audit", Access.ADMIN)
+class ListAuditLog(Request[dict[str, list[AuditEntry]]]):
+    companies: list[str]
+    first: int
+    offset: int
+
+
+@broadcast("company.audited")
+class Audited(Fact):
+    id: str
+    company: str
+    person: str
+    action: str
+    subject_id: str
+    occurred_at: datetime
 
 
 @broadcast("company.key-revoked")

@@ -1,7 +1,7 @@
-"""The typed parts of a message, in the JSON form that clients see."""
+"""The typed parts of a message, in the JSON form that clients see. Each also has an `id`."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from msgspec import Meta
 
@@ -12,36 +12,63 @@ TextKind = Literal["text", "reasoning"]
 
 
 class TextPart(TypedDict):
-    id: str
     type: TextKind
     text: str
 
 
 class ToolCallPart(TypedDict):
-    id: str
     type: Literal["tool-call"]
     toolCallId: str
     toolName: str
+    arguments: dict[str, Any]
+    """Masked."""
 
 
 class ToolResultPart(TypedDict):
-    id: str
     type: Literal["tool-result"]
     toolCallId: str
     toolName: str
     output: str
+    """A masked preview."""
     isError: bool
+    code: str | None
+    display: Any
+
+
+class AskingPart(TypedDict):
+    interactionId: str
+    toolCallId: str
+    status: str
+
+
+class QuestionPart(AskingPart):
+    type: Literal["question"]
+    questions: list[dict[str, Any]]
+    answers: NotRequired[dict[str, str | list[str]]]
+
+
+class ApprovalPart(AskingPart):
+    type: Literal["approval"]
+    toolName: str
+    summary: str
+    riskCategory: str
+
+
+class CompactionPart(TypedDict):
+    type: Literal["compaction"]
+    turns: int
+    summary: str
 
 
 class ErrorPart(TypedDict):
-    id: str
     type: Literal["error"]
     code: str
     message: str
     retryable: bool
 
 
-KnownPart = TextPart | ToolCallPart | ToolResultPart | ErrorPart
+def text_part(part_id: str, kind: TextKind, text: str) -> Part:
+    return {"id": part_id, **TextPart(type=kind, text=text)}
 
 
 def text_of(parts: Iterable[Part]) -> str:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from deskline.contracts.errors import Failure
-from deskline.contracts.parts import KnownPart, Part
+from deskline.contracts.parts import Part
 from deskline.contracts.wire import Id, Json
 
 RECOVERY_JUMP = 100_000
@@ -53,10 +53,23 @@ class RunFailed(Payload):
     error: Failure
 
 
+class RetryPending(Payload):
+    type = "run.retry-pending"
+    attempt: int
+    """The one that has failed."""
+    max_attempts: int
+    next_attempt_at: datetime
+    error: Failure
+
+
 class PartAdded(Payload):
     type = "part.added"
     message_id: str
-    part: KnownPart
+    part: Part
+
+
+class PartUpdated(PartAdded):
+    type = "part.updated"
 
 
 class PartDelta(Payload):
@@ -72,10 +85,41 @@ class MessageReset(Payload):
     parts: list[Part]
 
 
-class ToolFailed(Payload):
-    type = "tool.failed"
+class ToolEvent(Payload):
     tool_call_id: str
     tool_name: str
+
+
+class ToolStarted(ToolEvent):
+    type = "tool.started"
+
+
+class ToolCompleted(ToolEvent):
+    type = "tool.completed"
+
+
+class ToolFailed(ToolEvent):
+    type = "tool.failed"
+
+
+class InteractionEvent(Payload):
+    interaction_id: str
+
+
+class QuestionRequested(InteractionEvent):
+    type = "question.requested"
+
+
+class QuestionAnswered(InteractionEvent):
+    type = "question.answered"
+
+
+class ApprovalRequested(InteractionEvent):
+    type = "approval.requested"
+
+
+class ApprovalDecided(InteractionEvent):
+    type = "approval.decided"
 
 
 class UsageUpdated(Payload):

@@ -24,6 +24,12 @@ class RunStatus(StrEnum):
     CANCELLED = "cancelled"
 
 
+class SkillUsed(Struct, frozen=True):
+    id: Id
+    name: str
+    version: int
+
+
 class Run(Struct, frozen=True):
     id: Id
     conversation_id: Id
@@ -32,8 +38,45 @@ class Run(Struct, frozen=True):
     agent_version: int | None
     status: RunStatus
     error: Failure | None
+    attempt: int
+    first_attempt_id: Id
+    step_count: int | None
+    skills: list[SkillUsed]
     created_at: datetime
     ended_at: datetime | None
+
+
+class StepKind(StrEnum):
+    TOOL_CALL = "tool_call"
+    THINKING = "thinking"
+    NOTE = "note"
+
+
+class StepStatus(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+
+
+class RunStep(Struct, frozen=True):
+    id: Id
+    run_id: Id
+    kind: StepKind
+    label: str
+    status: StepStatus
+    arguments: str | None
+    output: str | None
+    created_at: datetime
+    updated_at: datetime
+
+
+class DeepStep(Struct, frozen=True):
+    id: Id
+    arguments: str | None
+    output: str | None
+    reasoning: str | None
+    clipped: bool
 
 
 class Turn(Struct, frozen=True):
@@ -52,6 +95,10 @@ class Turn(Struct, frozen=True):
     text: str
     context: Json
     interrupt: bool
+    sent_at: datetime
+    claims: Json
+    retry_of: str | None = None
+    """A run whose message, context and place in the chain this one takes."""
 
 
 class Reply(Struct, frozen=True):
@@ -120,6 +167,45 @@ class ReadLog(Request[LogPage]):
 @request("runs.has-agent", Access.READ_OWN)
 class HasAgent(Request[bool]):
     id: str
+
+
+@request("runs.list-runs", Access.READ_COMPANY)
+class ListRuns(Request[list[Run]]):
+    """Newest first: those that the caller can see, and for an admin all of the company's."""
+
+    limit: int
+    offset: int
+    task_id: str | None
+    workflow_run_id: str | None
+
+
+@request("runs.inspect-run", Access.READ_OWN)
+class InspectRun(Request[Run | None]):
+    """As GetRun, but an admin also finds other people's."""
+
+    id: str
+
+
+@request("runs.list-attempts", Access.READ_OWN)
+class ListAttempts(Request[list[Run]]):
+    first_run_ids: list[str]
+
+
+@request("runs.list-steps", Access.READ_OWN)
+class ListSteps(Request[list[RunStep]]):
+    run_ids: list[str]
+
+
+@request("runs.get-deep-steps", Access.ADMIN)
+class GetDeepSteps(Request[list[DeepStep]]):
+    step_ids: list[str]
+
+
+@request("runs.purge-deep-trace", Access.ADMIN)
+class PurgeDeepTrace(Request[None]):
+    """With no run, the whole company's."""
+
+    run_id: str | None
 
 
 @broadcast("runs.cancel-requested")

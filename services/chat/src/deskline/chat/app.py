@@ -34,7 +34,7 @@ async def start(runtime: Runtime) -> None:
 
     runtime.requests.add(chat, [conversations.create, conversations.update, conversations.delete])
     runtime.requests.add(chat, [conversations.get, conversations.page])
-    runtime.requests.add(chat, [sending.send, messages.pages, read_journal])
+    runtime.requests.add(chat, [sending.send, sending.retry, messages.pages, read_journal])
 
     consumers = Consumers(runtime, database, tables.set_aside)
     consumers.add(RunEnded, partial(handover.copy_ended, chat))

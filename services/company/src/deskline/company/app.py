@@ -1,19 +1,27 @@
 """Wires the company service."""
 
+from functools import partial
+
 from deskline.chassis.database import open_database
+from deskline.chassis.facts.consumer import Consumers
 from deskline.chassis.service import Runtime, Service
-from deskline.company import api_keys, companies, people, tables
+from deskline.company import api_keys, audit, companies, people, tables
 from deskline.company.directory import Directory
+from deskline.contracts.company import Audited
 
 
 async def start(runtime: Runtime) -> None:
     database = await open_database(runtime, tables.MIGRATIONS)
     directory = Directory(runtime.settings, runtime.bus, database)
     runtime.requests.add(directory, [companies.admit, companies.visible])
-    runtime.requests.add(directory, [people.record, people.pages])
+    runtime.requests.add(directory, [people.record, people.pages, audit.pages])
     runtime.requests.add(
         directory, [api_keys.create, api_keys.revoke, api_keys.find_holder, api_keys.pages]
     )
+
+    consumers = Consumers(runtime, database, tables.set_aside)
+    consumers.add(Audited, partial(audit.record, directory))
+    await consumers.start()
 
 
 service = Service("company", start, tables.MIGRATIONS, companies.configure)

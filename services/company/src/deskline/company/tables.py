@@ -4,11 +4,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from deskline.chassis.facts.set_aside import SetAside
 from deskline.chassis.sql import Instant, Key, created_at
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 metadata = sa.MetaData(schema="company")
+set_aside = SetAside(metadata)
 
 companies = sa.Table(
     "companies",
@@ -47,4 +49,15 @@ api_keys = sa.Table(
     created_at(),
     sa.Column("expires_at", Instant),
     sa.Column("revoked_at", Instant),
+)
+
+audit_log = sa.Table(
+    "audit_log",
+    metadata,
+    sa.Column("company", Key, primary_key=True),
+    sa.Column("id", Key, primary_key=True),
+    sa.Column("person", Key, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("subject_id", Key, nullable=False),
+    sa.Column("occurred_at", Instant, nullable=False),
 )

@@ -9,16 +9,25 @@ from deskline.chassis.facts.outbox import Relay
 from deskline.chassis.service import Runtime, Service
 from deskline.chassis.streams import KeptStream
 from deskline.contracts.chat import ConversationDeleted
+from deskline.contracts.interactions import InteractionResolved
 from deskline.contracts.runs import CancelRequested
 from deskline.runs import erasure, tables
 from deskline.runs.agents import handlers as agents
+from deskline.runs.agents.catalog import Catalog
+from deskline.runs.agents.configuring import configure
 from deskline.runs.engine.engine import Engine
+from deskline.runs.inference import handlers as inference
 from deskline.runs.models.providers import open_providers
+from deskline.runs.observing import deep_trace
+from deskline.runs.observing import handlers as observing
 from deskline.runs.queue import handlers as queue
 from deskline.runs.queue.worker import Worker
 from deskline.runs.reading import handlers as reading
+from deskline.runs.skills import handlers as skills
+from deskline.runs.tools.toolbox import open_toolbox
 
 _ERASE_SECONDS = 3
+_EXPIRE_SECONDS = 10
 
 
 async def start(runtime: Runtime) -> None:
@@ -31,22 +40,30 @@ async def start(runtime: Runtime) -> None:
         relay=await Relay.start(runtime, database, tables.outbox),
         tail=await run_tail.TailReader.open(runtime.bus),
         providers=await runtime.resources.enter_async_context(open_providers(runtime.settings)),
+        toolbox=await runtime.resources.enter_async_context(open_toolbox(runtime.settings)),
     )
     worker = Worker(engine)
     runtime.resources.push_async_callback(worker.close)
     await runtime.bus.listen(CancelRequested, worker.notice_cancel)
     runtime.tasks.every(_ERASE_SECONDS, partial(erasure.erase, engine))
+    runtime.tasks.every(_EXPIRE_SECONDS, partial(deep_trace.expire, engine))
 
-    runtime.requests.add(database, [agents.has_agent])
+    catalog = Catalog(runtime.settings, database)
+    runtime.requests.add(catalog, [*agents.HANDLERS, *skills.HANDLERS, *inference.HANDLERS])
     runtime.requests.add(worker, [queue.submit_turn, queue.cancel_run])
     runtime.requests.add(
         engine, [reading.get_run, reading.get_replies, reading.collect_replies, reading.read_log]
     )
-    runtime.requests.add(engine, [erasure.forget_conversation])
+    runtime.requests.add(engine, [erasure.forget_conversation, list_tools])
+    runtime.requests.add(
+        engine, [observing.list_runs, observing.inspect_run, observing.list_attempts]
+    )
+    runtime.requests.add(engine, [observing.list_steps, observing.get_deep_steps, deep_trace.purge])
 
     consumers = Consumers(runtime, database, tables.set_aside)
     consumers.add(ConversationDeleted, partial(erasure.forget_deleted, engine))
+    consumers.add(InteractionResolved, partial(queue.wake_runs, worker))
     await consumers.start()
 
 
-service = Service("runs", start, tables.MIGRATIONS, agents.configure)
+service = Service("runs", start, tables.MIGRATIONS, configure)

@@ -1,5 +1,7 @@
 """A deleted conversation: hidden and cancelled at once, then erased from tables and the stream."""
 
+from contextlib import suppress
+
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
@@ -7,11 +9,13 @@ from deskline.chassis.bus import broker_errors
 from deskline.chassis.run_tail import STREAM, log_subject
 from deskline.chassis.sql import Keys, Statement, arg, args, seconds
 from deskline.contracts.chat import ConversationDeleted
+from deskline.contracts.errors import UnavailableError
 from deskline.contracts.identity import Principal
+from deskline.contracts.interactions import CloseConversation
 from deskline.contracts.runs import CancelRequested, ForgetConversation
 from deskline.runs.engine.engine import Engine
 from deskline.runs.queue import store as queue
-from deskline.runs.tables import lanes, runs, steps, stretches
+from deskline.runs.tables import deep_steps, lanes, rounds, runs, steps, stretches
 
 _BATCH = 200
 
@@ -37,8 +41,12 @@ _doomed = sa.any_(arg("ids", Keys))
 _DELETE_RUNS = Statement(
     runs.delete()
     .where(runs.c.id == _doomed)
-    .add_cte(steps.delete().where(steps.c.run_id == _doomed).cte("deleted_steps"))
-    .add_cte(stretches.delete().where(stretches.c.run_id == _doomed).cte("deleted_stretches"))
+    .add_cte(
+        *(
+            table.delete().where(table.c.run_id == _doomed).cte(f"deleted_{table.name}")
+            for table in (stretches, rounds, steps, deep_steps)
+        )
+    )
 )
 _MARK_ERASED = Statement(
     lanes.update().where(_erasable, ~sa.exists().where(_in_lane)).values(erased=True)
@@ -49,6 +57,10 @@ async def forget_conversation(
     engine: Engine, caller: Principal, request: ForgetConversation
 ) -> None:
     await _hide_and_cancel(engine, request.company, request.conversation_id)
+    with suppress(UnavailableError):  # `interactions` also gets the fact
+        await engine.bus.call(
+            CloseConversation(request.company, request.conversation_id), seconds=2
+        )
 
 
 async def forget_deleted(engine: Engine, facts: list[ConversationDeleted]) -> None:

@@ -60,6 +60,7 @@ def _versioned(name: str) -> tuple[sa.Table, sa.Table]:
         sa.Column("version", sa.Integer, primary_key=True),
         # JSON, not JSONB, because a model fills in a schema's properties in their order.
         sa.Column("definition", JSON, nullable=False),
+        sa.Column("size", sa.Integer, nullable=False),
         sa.Column("summary", JSONB, nullable=False),  # the little of it that statements look into
         sa.Column("author", Key),
         created_at(),
@@ -93,10 +94,15 @@ runs = sa.Table(
     sa.Column("company", Key, nullable=False),
     sa.Column("audience", Key, nullable=False),
     sa.Column("person", Key, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("claims", JSONB, nullable=False),
     sa.Column("template", Key),
     sa.Column("conversation_id", Key, nullable=False),
     sa.Column("turn", sa.Integer, nullable=False),
     sa.Column("previous_run_id", Key),
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("retry_of", Key),
+    sa.Column("retried_from", Key),  # the first attempt at the same message
     sa.Column("reply_id", Key, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("context", JSONB),
@@ -104,29 +110,79 @@ runs = sa.Table(
     sa.Column("agent_id", Key),
     sa.Column("agent_company", Key),
     sa.Column("agent_version", sa.Integer),
+    sa.Column("skills", JSONB, nullable=False, server_default="[]"),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("error", JSONB),
     sa.Column("cancel_requested", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("purge_requested", sa.Boolean, nullable=False, server_default=sa.false()),
+    # A parked run has no worker and is not polled. `woken` catches a wake-up that comes too early.
+    sa.Column("parked", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("woken", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("claim", sa.Integer, nullable=False),
     sa.Column("lease_until", Instant),
     sa.Column("crashes", sa.Integer, nullable=False, server_default="0"),
     # The last checkpoint: `parts` is the fold of the log up to `sequence`.
     sa.Column("revision", sa.Integer, nullable=False, server_default="0"),
     sa.Column("sequence", sa.Integer, nullable=False),
-    sa.Column("parts", JSONB, nullable=False, server_default="[]"),
+    sa.Column("parts", JSON, nullable=False, server_default="[]"),
     sa.Column("progress", JSONB, nullable=False, server_default="{}"),
     sa.Column("tail_position", sa.BigInteger, nullable=False, server_default="0"),
+    # Stands, in this run's prompts and those after it, for the chain up to and with that run.
+    sa.Column("summary", sa.Text),
+    sa.Column("summarized_through", Key),
+    sa.Column("step_count", sa.Integer),
     created_at(),
     sa.Column("ended_at", Instant),
+    sa.Index("runs_by_company", "company", "id"),
+    sa.Index("runs_by_audience", "company", "audience", "id"),
+    sa.Index("runs_awake", "id", postgresql_where=sa.text("ended_at IS NULL AND NOT parked")),
+    sa.Index("runs_retried", "retried_from", postgresql_where=sa.text("retried_from IS NOT NULL")),
+    sa.Index(
+        "runs_to_purge", "id", postgresql_where=sa.text("purge_requested AND ended_at IS NOT NULL")
+    ),
     sa.Index("runs_in_turn", "conversation_id", "turn", unique=True),
     sa.Index(
         "runs_unfinished", "conversation_id", "turn", postgresql_where=sa.text("ended_at IS NULL")
     ),
 )
 
-# What each finished step added to the model's transcript.
+# What was done, as anyone who can see the run may read it: arguments masked, output previewed.
 steps = sa.Table(
     "steps",
+    metadata,
+    sa.Column("id", Key, primary_key=True),
+    sa.Column("run_id", Key, nullable=False),
+    sa.Column("position", sa.Integer),
+    sa.Column("kind", sa.Text),
+    sa.Column("label", sa.Text),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("arguments", sa.Text),
+    sa.Column("output", sa.Text),
+    created_at(),
+    sa.Column("updated_at", Instant, nullable=False),
+    sa.Index("steps_by_run", "run_id"),
+)
+
+# The only copy of a step's raw bodies.
+deep_steps = sa.Table(
+    "deep_steps",
+    metadata,
+    sa.Column("id", Key, primary_key=True),
+    sa.Column("run_id", Key, nullable=False),
+    sa.Column("company", Key, nullable=False),
+    sa.Column("arguments", sa.Text),
+    sa.Column("prepared", sa.Text),
+    sa.Column("output", sa.Text),
+    sa.Column("reasoning", sa.Text),
+    created_at(),
+    sa.Index("deep_steps_by_run", "run_id"),
+    sa.Index("deep_steps_by_company", "company"),
+    sa.Index("deep_steps_by_age", "created_at"),
+)
+
+# The model's transcript: each answer with its tool results, masked and previewed as steps are.
+rounds = sa.Table(
+    "rounds",
     metadata,
     sa.Column("run_id", Key, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),

@@ -22,7 +22,7 @@ def _page() -> Statement:
     entries = (
         sa.select(
             *journal.c["position", "type", "message_id", "payload", "created_at"],
-            *messages.c["role", "run_id", "parts", "cursor"],
+            *messages.c["previous", "role", "run_id", "parts", "cursor"],
             (sa.func.sum(size).over(order_by=journal.c.position) - size).label("bytes_before"),
         )
         .select_from(journal.outerjoin(messages, about))
@@ -71,6 +71,7 @@ def _payload(row: Row) -> Any:
     parts = [] if just_begun else row["parts"]
     return {
         "messageId": str(row["message_id"]),
+        "previousId": row["previous"] and str(row["previous"]),
         "role": role.name,
         "runId": row["run_id"],
         "text": text_of(parts),

@@ -73,8 +73,8 @@ async def ending_at(
     if not rows:
         return Stretch([], has_earlier=False, size=0)
     found = [
-        Message(str(number), MessageRole(role), parts, run_id, cursor, complete, created_at)
-        for number, role, parts, run_id, cursor, complete, created_at, *_ in rows
+        Message(str(number), previous and str(previous), MessageRole(role), *rest)
+        for number, role, *rest, previous, _, _ in rows
     ]
     return Stretch(found, rows[0]["previous"] is not None, rows[0]["size"])
 

@@ -1,4 +1,4 @@
-"""`sendMessage`."""
+"""`sendMessage` and `retryRun`."""
 
 from deskline.chassis.limits import check_metadata
 from deskline.chassis.settings import Settings
@@ -6,7 +6,7 @@ from deskline.chassis.tasks import persist
 from deskline.chat.chat import Chat
 from deskline.chat.turns import store
 from deskline.chat.turns.handover import copy_replies, hand_over, hand_over_all
-from deskline.contracts.chat import ConversationChanged, IfBusy, SendMessage, Sent
+from deskline.contracts.chat import ConversationChanged, IfBusy, RetryRun, SendMessage, Sent
 from deskline.contracts.errors import (
     Code,
     DesklineError,
@@ -22,19 +22,34 @@ _HANDOVER_SECONDS = 3
 async def send(chat: Chat, caller: Principal, request: SendMessage) -> Sent:
     _check(chat.settings, request)
     opened = await _open_or_find(chat, caller, request)
+    return await _handed_over(chat, caller, request.conversation_id, opened)
+
+
+async def retry(chat: Chat, caller: Principal, request: RetryRun) -> Sent:
+    obstacle = await store.obstacle(chat.database, caller, request.conversation_id)
+    if obstacle is None:
+        raise not_found("run")
+    await copy_replies(chat, caller.company, obstacle.open_run_ids)
+    opened = await store.reopen_turn(chat.database, caller, request)
+    if opened is None:
+        message = "Only a conversation's newest run can be retried, and only once it has ended."
+        raise DesklineError(Code.CONFLICT, message)
+    return await _handed_over(chat, caller, request.conversation_id, opened)
+
+
+async def _handed_over(
+    chat: Chat, caller: Principal, conversation_id: str, opened: store.OpenTurn | Sent
+) -> Sent:
     try:
         if isinstance(opened, Sent):  # its first sender may have died before handing it over
-            await hand_over_all(chat, caller.company, request.conversation_id)
+            await hand_over_all(chat, caller.company, conversation_id)
             return opened
         await persist(lambda: hand_over(chat, opened), _HANDOVER_SECONDS)
         return opened.sent
     except UnavailableError as error:
-        raise UnavailableError(
-            f"{error} The message is stored and will be answered. "
-            "Sending it again with the same idempotencyKey gives its ids."
-        ) from error
+        raise UnavailableError(f"{error} The message is stored and will be answered.") from error
     finally:
-        await chat.bus.signal(ConversationChanged, request.conversation_id)
+        await chat.bus.signal(ConversationChanged, conversation_id)
 
 
 async def _open_or_find(
@@ -46,7 +61,9 @@ async def _open_or_find(
     for may_look_again in True, False:
         if opened := await store.open_turn(chat.sends, caller, request, most_ahead):
             return opened
-        obstacle = await store.obstacle(chat.database, caller, request)
+        obstacle = await store.obstacle(
+            chat.database, caller, request.conversation_id, request.idempotency_key
+        )
         if obstacle is None:
             raise not_found("conversation")
         if obstacle.earlier:

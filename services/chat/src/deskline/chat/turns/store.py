@@ -17,9 +17,9 @@ from deskline.chat.journal import append
 from deskline.chat.journal.group_commit import GroupCommit
 from deskline.chat.tables import conversations, messages, open_turns
 from deskline.chat.turns.title import title_from
-from deskline.contracts.chat import IfBusy, MessageRole, SendMessage, Sent
+from deskline.contracts.chat import IfBusy, MessageRole, RetryRun, SendMessage, Sent
 from deskline.contracts.identity import Principal
-from deskline.contracts.parts import TextPart, text_of
+from deskline.contracts.parts import text_of, text_part
 from deskline.contracts.runs import Reply, Turn
 
 _has_key = sa.and_(
@@ -50,33 +50,23 @@ def _open() -> Statement:
     )
     untitled = before.c.title.is_(None)
     now = (
-        conversations.update()
-        .where(conversations.c.id == before.c.id)
+        _advanced(before, reply_id=before.c.position + 2)
         .values(
-            head=before.c.position + 2,
-            head_run_id=arg("run_id"),
             cursor=before.c.position + 2 + sa.cast(untitled, sa.Integer),
-            turns=conversations.c.turns + 1,
-            open_turns=conversations.c.open_turns + 1,
             title=sa.func.coalesce(before.c.title, arg("title")),
-            updated_at=sa.func.clock_timestamp(),
         )
         .returning(
-            *conversations.c["id", "company", "audience", "agent_id", "title", "archived"],
-            *conversations.c["cursor", "turns"],
             (before.c.position + 1).label("message_id"),
-            conversations.c.head.label("reply_id"),
             before.c.head.label("previous"),
             before.c.head_run_id.label("previous_run_id"),
             untitled.label("titled"),
         )
         .cte("now")
     )
-    both = {"company": now.c.company, "conversation_id": now.c.id, "run_id": arg("run_id")}
     message = insert_from(
         messages,
         now,
-        **both,
+        **_belonging_to(now),
         **args(messages, "author", "parts", "size", "idempotency_key"),
         audience=now.c.audience,
         id=now.c.message_id,
@@ -84,10 +74,67 @@ def _open() -> Statement:
         role=MessageRole.USER.value,
         complete=True,
     )
+    return _with_reply(
+        now,
+        append.entry(now, now.c.message_id, append.MESSAGE_ADDED, now.c.message_id),
+        append.updated_entry(now).where(now.c.titled),
+        also=[message.cte("message")],
+    )
+
+
+def _reopen() -> Statement:
+    """Gives the newest message a new reply. The old one stays, off the chain."""
+    end = append.locked_end()
+    said = sa.select(messages.c.previous).where(
+        messages.c.company == conversations.c.company, messages.c.id == conversations.c.head
+    )
+    before = (
+        sa.select(conversations.c.id, said.label("message_id"), end.c.position)
+        .where(this_conversation, conversations.c.open_turns == 0)
+        .where(conversations.c.head_run_id == arg("retry_of"))
+        .with_for_update(of=conversations)
+        .cte("before")
+    )
+    now = (
+        _advanced(before, reply_id=before.c.position + 1)
+        .values(cursor=before.c.position + 1)
+        .returning(before.c.message_id, sa.cast(sa.null(), sa.Text).label("previous_run_id"))
+        .cte("now")
+    )
+    return _with_reply(now)
+
+
+def _advanced(before: sa.CTE, reply_id: sa.ColumnElement[int]) -> sa.Update:
+    return (
+        conversations.update()
+        .where(conversations.c.id == before.c.id)
+        .values(
+            head=reply_id,
+            head_run_id=arg("run_id"),
+            turns=conversations.c.turns + 1,
+            open_turns=conversations.c.open_turns + 1,
+            updated_at=sa.func.clock_timestamp(),
+        )
+        .returning(
+            *conversations.c["id", "company", "audience", "agent_id", "title", "archived"],
+            *conversations.c["cursor", "turns", "updated_at"],
+            conversations.c.head.label("reply_id"),
+        )
+    )
+
+
+def _belonging_to(now: sa.CTE) -> dict[str, Any]:
+    return {"company": now.c.company, "conversation_id": now.c.id, "run_id": arg("run_id")}
+
+
+def _with_reply(
+    now: sa.CTE, *entries: sa.Select[*tuple[Any, ...]], also: Sequence[sa.CTE] = ()
+) -> Statement:
+    """Adds the empty reply and the open turn to a conversation that has been advanced."""
     reply = insert_from(
         messages,
         now,
-        **both,
+        **_belonging_to(now),
         audience=now.c.audience,
         id=now.c.reply_id,
         previous=now.c.message_id,
@@ -97,38 +144,36 @@ def _open() -> Statement:
         cursor=0,
         complete=False,
     )
-    turn = insert_from(
-        open_turns,
-        now,
-        **both,
-        **args(open_turns, "sender", "context", "interrupt", "trace"),
-        **{column.name: column for column in now.c["message_id", "reply_id", "previous_run_id"]},
-        number=now.c.turns,
+    turn = (
+        insert_from(
+            open_turns,
+            now,
+            **_belonging_to(now),
+            **args(open_turns, "sender", "claims", "context", "interrupt", "retry_of", "trace"),
+            **{
+                column.name: column for column in now.c["message_id", "reply_id", "previous_run_id"]
+            },
+            number=now.c.turns,
+            created_at=now.c.updated_at,
+        )
+        .returning(open_turns)
+        .cte("turn")
     )
-    journaled = append.appended(
-        now,
-        append.entry(now, now.c.message_id, append.MESSAGE_ADDED, now.c.message_id),
-        append.entry(now, now.c.reply_id, append.MESSAGE_ADDED, now.c.reply_id),
-        append.updated_entry(now).where(now.c.titled),
-    )
+    added = append.entry(now, now.c.reply_id, append.MESSAGE_ADDED, now.c.reply_id)
     return Statement(
-        sa.select(
-            arg("run_id").label("run_id"),
-            now.c.id.label("conversation_id"),
-            now.c.turns.label("number"),
-            *now.c["audience", "agent_id", "message_id", "reply_id", "previous_run_id"],
-        ).add_cte(message.cte("message"), reply.cte("reply"), turn.cte("turn"), *journaled)
+        sa.select(turn, *now.c["audience", "agent_id"])
+        .select_from(turn.join(now, sa.true()))
+        .add_cte(*also, reply.cte("reply"), *append.appended(now, added, *entries))
     )
 
 
-OPEN = _open()
+OPEN, _REOPEN = _open(), _reopen()
 
 
 async def open_turn(
     sends: GroupCommit, caller: Principal, request: SendMessage, most_ahead: int
 ) -> OpenTurn | None:
-    parts = msgspec.json.encode([TextPart(id="p1", type="text", text=request.text)])
-    interrupt, trace = request.if_busy is IfBusy.INTERRUPT, current_trace()
+    parts = msgspec.json.encode([text_part("p1", "text", request.text)])
     try:
         row = await sends.run(
             conversation_id=request.conversation_id,
@@ -141,32 +186,36 @@ async def open_turn(
             size=len(parts),
             sender=caller,
             context=request.context,
-            interrupt=interrupt,
-            trace=trace,
+            claims=request.claims,
+            interrupt=request.if_busy is IfBusy.INTERRUPT,
+            retry_of=None,
+            trace=current_trace(),
             **seen_by(caller),
         )
     except asyncpg.UniqueViolationError:
         return None  # another replica stored the same key while this one waited for the lock
-    if row is None:
-        return None
-    turn = _turn(row, caller, request.text, request.context, interrupt)
-    return OpenTurn(turn, str(row["message_id"]), trace)
+    return _open_turn(row, request.text) if row else None
 
 
-def _turn(row: Row, sender: Principal, text: str, context: Any, interrupt: bool) -> Turn:
-    return Turn(
-        run_id=row["run_id"],
-        sender=sender,
-        audience=row["audience"],
-        conversation_id=row["conversation_id"],
-        number=row["number"],
-        previous_run_id=row["previous_run_id"],
-        reply_id=str(row["reply_id"]),
-        agent_id=row["agent_id"],
-        text=text,
-        context=context,
-        interrupt=interrupt,
+async def reopen_turn(database: Database, caller: Principal, request: RetryRun) -> OpenTurn | None:
+    row = await database.first(
+        _REOPEN,
+        conversation_id=request.conversation_id,
+        retry_of=request.run_id,
+        run_id=new_id(),
+        sender=caller,
+        claims=request.claims,
+        context=None,
+        interrupt=False,
+        trace=current_trace(),
+        **seen_by(caller),
     )
+    return _open_turn(row, text="") if row else None  # `runs` has the text
+
+
+def _open_turn(row: Row, text: str) -> OpenTurn:
+    given = {"text": text, "reply_id": str(row["reply_id"]), "sent_at": row["created_at"]}
+    return OpenTurn(msgspec.convert({**row, **given}, Turn), str(row["message_id"]), row["trace"])
 
 
 class Obstacle(NamedTuple):
@@ -190,12 +239,14 @@ _OBSTACLE = Statement(
 )
 
 
-async def obstacle(database: Database, caller: Principal, request: SendMessage) -> Obstacle | None:
+async def obstacle(
+    database: Database, caller: Principal, conversation_id: str, idempotency_key: str | None = None
+) -> Obstacle | None:
     """None if the caller has no such conversation."""
     row = await database.first(
         _OBSTACLE,
-        conversation_id=request.conversation_id,
-        idempotency_key=request.idempotency_key,
+        conversation_id=conversation_id,
+        idempotency_key=idempotency_key,
         **seen_by(caller),
     )
     if row is None:
@@ -233,20 +284,8 @@ async def unconfirmed_turns(
     database: Database, company: str, conversation_id: str
 ) -> list[OpenTurn]:
     """A conversation's turns that `runs` may not have, in order."""
-    return [
-        OpenTurn(
-            _turn(
-                row,
-                msgspec.convert(row["sender"], Principal),
-                text_of(row["parts"]),
-                row["context"],
-                row["interrupt"],
-            ),
-            str(row["message_id"]),
-            row["trace"],
-        )
-        for row in await database.all(_TURNS, company=company, conversation_id=conversation_id)
-    ]
+    rows = await database.all(_TURNS, company=company, conversation_id=conversation_id)
+    return [_open_turn(row, text_of(row["parts"])) for row in rows]
 
 
 async def doubtful_runs(database: Database, age: float, most: int) -> dict[str, tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects import postgresql
 
 revision = "0001"
 down_revision = None
@@ -29,6 +30,17 @@ def upgrade() -> None:
         sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("company", "id"),
         sa.UniqueConstraint("digest"),
+        schema="company",
+    )
+    op.create_table(
+        "audit_log",
+        sa.Column("company", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("person", KEY, nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("subject_id", KEY, nullable=False),
+        sa.Column("occurred_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("company", "id"),
         schema="company",
     )
     op.create_table(
@@ -73,5 +85,20 @@ def upgrade() -> None:
             nullable=False,
         ),
         sa.PrimaryKeyConstraint("company", "id"),
+        schema="company",
+    )
+    op.create_table(
+        "set_aside_facts",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("fact", postgresql.JSONB(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=False),
+        sa.Column(
+            "set_aside_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("id"),
         schema="company",
     )

@@ -80,7 +80,7 @@ class Authenticator:
             self._identities[token] = identity
             self._sightings.add(identity)
         principal = Principal(identity.company, identity.person, identity.role, template)
-        return Credential(principal, identity.expires_at)
+        return Credential(principal, identity.expires_at, claims=identity.claims)
 
     async def _template_of(self, company: str) -> str | None:
         """A company that is already known keeps working while the company service is away."""

@@ -1,6 +1,7 @@
 """What a request has proved."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from deskline.contracts.identity import Principal
 
@@ -12,3 +13,4 @@ class Credential:
     """Seconds since the epoch; infinite for a key that does not expire."""
     key_digest: str | None = None
     """Of the API key behind it, which can be revoked sooner."""
+    claims: dict[str, Any] | None = None

@@ -1,6 +1,7 @@
 """JSON Web Tokens: Deskline's own, and those of the host product's issuer."""
 
 import asyncio
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from deskline.chassis.settings import Settings, StartupError
 from deskline.contracts.company import API_KEY_PERSON_PREFIX
 from deskline.contracts.errors import Code, DesklineError, UnavailableError
 from deskline.contracts.identity import MAX_ID_LENGTH, Role
-from deskline.contracts.text import clean
+from deskline.contracts.text import clean, parse_json
 
 _KEY_SET_SECONDS = 300
 _KEY_REFETCH_SECONDS = 1
@@ -30,6 +31,7 @@ class Identity:
     name: str | None
     role: Role
     expires_at: float
+    claims: Claims
 
 
 def unauthorized(message: str) -> DesklineError:
@@ -132,7 +134,10 @@ def _identity(
     if person.startswith(API_KEY_PERSON_PREFIX):
         raise unauthorized(f"`{person_claim}` cannot begin with {API_KEY_PERSON_PREFIX!r}.")
     name = clean(name[:MAX_ID_LENGTH]) if isinstance(name, str) else None
-    return Identity(company, person, name, role, claims["exp"])
+    try:
+        return Identity(company, person, name, role, claims["exp"], parse_json(json.dumps(claims)))
+    except (ValueError, RecursionError):
+        raise unauthorized("The token's claims are not plain JSON.") from None
 
 
 def _claim(claims: Claims, name: str) -> Any:

@@ -1,16 +1,22 @@
 """Companies, people and API keys."""
 
 from datetime import datetime
+from typing import Any
 
 import strawberry
 from strawberry import ID, Parent
 
 from deskline.contracts import company as contract
 from deskline.contracts.identity import Role
-from deskline.gateway.graphql.context import DEFAULT_PAGE, Context, Info
+from deskline.contracts.runs import InspectRun, ListRuns, Run
+from deskline.contracts.wire import Request
+from deskline.gateway.graphql import runs  # noqa: F401 - mirrors Run, which Company returns
+from deskline.gateway.graphql.context import DEFAULT_PAGE, Context, Info, page_size
 from deskline.gateway.graphql.mirror import mirror, resolver
 
 strawberry.enum(Role, name="AccessRole")
+
+_Listing = contract.ListPeople | contract.ListApiKeys | contract.ListAuditLog
 
 
 @mirror(contract.Person)
@@ -28,6 +34,11 @@ class NewApiKey:
     """`secret` is shown this once and is not stored."""
 
 
+@mirror(contract.AuditEntry)
+class AuditEntry:
+    pass
+
+
 @mirror(contract.Company)
 class Company:
     @resolver
@@ -35,7 +46,7 @@ class Company:
     async def people(
         company: Parent[contract.Company], info: Info, first: int = DEFAULT_PAGE, offset: int = 0
     ) -> list[contract.Person]:
-        return await info.context.load(_people, company.id, first, offset)
+        return await info.context.load(_pages, company.id, contract.ListPeople, first, offset)
 
     @resolver
     @staticmethod
@@ -43,20 +54,41 @@ class Company:
         company: Parent[contract.Company], info: Info, first: int = DEFAULT_PAGE, offset: int = 0
     ) -> list[contract.ApiKey] | None:
         """For admins."""
-        return await info.context.load(_api_keys, company.id, first, offset)
+        return await info.context.load(_pages, company.id, contract.ListApiKeys, first, offset)
+
+    @resolver
+    @staticmethod
+    async def audit_log(
+        company: Parent[contract.Company], info: Info, first: int = DEFAULT_PAGE, offset: int = 0
+    ) -> list[contract.AuditEntry] | None:
+        """For admins. Oldest first."""
+        return await info.context.load(_pages, company.id, contract.ListAuditLog, first, offset)
+
+    @resolver
+    @staticmethod
+    async def agent_runs(
+        company: Parent[contract.Company],
+        info: Info,
+        task_id: ID | None = None,
+        workflow_run_id: ID | None = None,
+        limit: int | None = DEFAULT_PAGE,
+        offset: int = 0,
+    ) -> list[Run] | None:
+        """Newest first. An admin gets everyone's, but not the text of their steps."""
+        request = ListRuns(page_size(limit), offset, task_id, workflow_run_id)
+        return await info.context.call_in(company, request)
+
+    @resolver
+    @staticmethod
+    async def agent_run(company: Parent[contract.Company], info: Info, id: ID) -> Run | None:
+        return await info.context.call_in(company, InspectRun(id))
 
 
-async def _people(
-    context: Context, first: int, offset: int, companies: list[str]
-) -> list[list[contract.Person]]:
-    pages = await context.call(contract.ListPeople(companies, first, offset))
-    return [pages[company] for company in companies]
-
-
-async def _api_keys(
-    context: Context, first: int, offset: int, companies: list[str]
-) -> list[list[contract.ApiKey]]:
-    pages = await context.call(contract.ListApiKeys(companies, first, offset))
+async def _pages(
+    context: Context, kind: type[_Listing], first: int, offset: int, companies: list[str]
+) -> list[list[Any]]:
+    request: Request[Any] = kind(companies, first, offset)
+    pages = await context.call(request)
     return [pages[company] for company in companies]
 
 

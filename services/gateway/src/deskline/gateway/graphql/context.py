@@ -1,6 +1,6 @@
 """One request's caller, and the batching that keeps a query from costing a request for each row."""
 
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -50,3 +50,13 @@ Info = strawberry.Info[Context, None]
 
 def page_size(given: int | None) -> int:
     return DEFAULT_PAGE if given is None else given
+
+
+def grouped(
+    keys: Sequence[Key], values: Iterable[Value], key_of: Callable[[Value], Key]
+) -> list[list[Value]]:
+    """A batch's answer as a loader wants it: a list for each key, in the keys' order."""
+    groups: dict[Key, list[Value]] = {key: [] for key in keys}
+    for value in values:
+        groups[key_of(value)].append(value)
+    return [groups[key] for key in keys]

@@ -153,8 +153,17 @@ class Mutation:
             context,
             idempotency_key,
             if_busy or chat.IfBusy.QUEUE,
+            info.context.credential.claims,
         )
         return await info.context.call(request)
+
+    @resolver
+    async def retry_run(self, info: Info, run_id: ID) -> chat.Sent:
+        """Answers the newest message again. After a failure, the finished tool calls are kept."""
+        context = info.context
+        run = await context.call(runs.GetRun(run_id))
+        conversation_id = run.conversation_id if run else ""
+        return await context.call(chat.RetryRun(run_id, conversation_id, context.credential.claims))
 
 
 @strawberry.type

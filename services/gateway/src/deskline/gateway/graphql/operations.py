@@ -13,6 +13,8 @@ from deskline.gateway.graphql.mirror import mirror, resolver
 @strawberry.enum(description="A service that consumes facts.")
 class Consumer(StrEnum):
     CHAT = "chat"
+    COMPANY = "company"
+    INTERACTIONS = "interactions"
     RUNS = "runs"
     USAGE = "usage"
 

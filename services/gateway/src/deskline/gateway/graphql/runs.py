@@ -2,18 +2,21 @@
 
 from collections.abc import AsyncGenerator
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any
 
 import strawberry
-from strawberry import ID
+from strawberry import ID, Parent
 
 from deskline.contracts import errors, run_events, runs
-from deskline.gateway.graphql.context import Info
+from deskline.contracts.identity import Access
+from deskline.gateway.graphql.context import Context, Info, grouped
 from deskline.gateway.graphql.cursors import resume_point
 from deskline.gateway.graphql.mirror import mirror, resolver, subscription
 from deskline.gateway.streams.run_follower import RunFollower
 
 strawberry.enum(runs.RunStatus)
+strawberry.enum(runs.StepKind)
+strawberry.enum(runs.StepStatus)
 
 
 @mirror(errors.Failure)
@@ -21,9 +24,60 @@ class Failure:
     pass
 
 
+@mirror(runs.SkillUsed)
+class SkillUsed:
+    pass
+
+
+@mirror(runs.DeepStep, omit={"id"})
+class DeepStep:
+    """A step's raw bodies. `clipped` if the response had no room left for all of them."""
+
+
+@mirror(runs.RunStep, omit={"run_id"})
+class RunStep:
+    """`arguments` are masked and `output` is a preview."""
+
+    @resolver
+    @staticmethod
+    async def deep(step: Parent[runs.RunStep], info: Info) -> runs.DeepStep | None:
+        """For admins, until it is purged or expires."""
+        if not Access.ADMIN.allows(info.context.caller):
+            return None
+        return await info.context.load(_deep_steps, step.id)
+
+
 @mirror(runs.Run)
 class AgentRun:
-    pass
+    """One attempt at answering a message. `stepCount` is null until it has ended."""
+
+    @resolver
+    @staticmethod
+    async def steps(run: Parent[runs.Run], info: Info) -> list[runs.RunStep]:
+        return await info.context.load(_steps, run.id)
+
+    @strawberry.field(  # type: ignore[untyped-decorator]
+        graphql_type=list[Annotated["AgentRun", strawberry.lazy(__name__)]],
+        description="Every run for the same message, this one included, oldest first.",
+    )
+    @staticmethod
+    async def attempts(run: Parent[runs.Run], info: Info) -> list[runs.Run]:
+        return await info.context.load(_attempts, run.first_attempt_id)
+
+
+async def _steps(context: Context, run_ids: list[str]) -> list[list[runs.RunStep]]:
+    steps = await context.call(runs.ListSteps([*set(run_ids)]))
+    return grouped(run_ids, steps, lambda step: step.run_id)
+
+
+async def _attempts(context: Context, first_ids: list[str]) -> list[list[runs.Run]]:
+    attempts = await context.call(runs.ListAttempts([*set(first_ids)]))
+    return grouped(first_ids, attempts, lambda run: run.first_attempt_id)
+
+
+async def _deep_steps(context: Context, step_ids: list[str]) -> list[runs.DeepStep | None]:
+    found = {deep.id: deep for deep in await context.call(runs.GetDeepSteps([*set(step_ids)]))}
+    return [found.get(step_id) for step_id in step_ids]
 
 
 @mirror(run_events.RunEvent, omit={"previous", "claim"})

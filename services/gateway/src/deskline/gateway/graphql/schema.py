@@ -4,15 +4,30 @@ import strawberry
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 
-from deskline.gateway.graphql import company, conversations, operations, runs, usage
+from deskline.gateway.graphql import company, conversations, interactions, operations, runs, usage
 from deskline.gateway.graphql.scalars import SCALARS
 
 schema = strawberry.Schema(
     query=merge_types(
-        "Query", (conversations.Query, runs.Query, usage.Query, company.Query, operations.Query)
+        "Query",
+        (
+            conversations.Query,
+            runs.Query,
+            interactions.Query,
+            usage.Query,
+            company.Query,
+            operations.Query,
+        ),
     ),
     mutation=merge_types(
-        "Mutation", (conversations.Mutation, runs.Mutation, company.Mutation, operations.Mutation)
+        "Mutation",
+        (
+            conversations.Mutation,
+            runs.Mutation,
+            interactions.Mutation,
+            company.Mutation,
+            operations.Mutation,
+        ),
     ),
     subscription=merge_types("Subscription", (conversations.Subscription, runs.Subscription)),
     config=StrawberryConfig(scalar_map=SCALARS),

@@ -1,5 +1,8 @@
 """Every REST route."""
 
+from deskline.gateway.rest import runs
 from deskline.gateway.rest.routing import RestRoute
 
-ROUTES: list[RestRoute] = []
+ROUTES: list[RestRoute] = [
+    *runs.ROUTES,
+]

@@ -152,7 +152,7 @@ async def resolvable(
     """A question is for the person who started the run. An admin may also decide an approval."""
     who = {"person": caller.person, "is_admin": Access.ADMIN.allows(caller)}
     row = await database.first(_RESOLVABLE, company=caller.company, id=interaction_id, **who)
-    return row and Resolvable(row[0], msgspec.convert(row[1], list[Question] | None))
+    return Resolvable(row[0], msgspec.convert(row[1], list[Question] | None)) if row else None
 
 
 def _resolving(*which: sa.ColumnElement[bool], **values: Any) -> sa.CTE:

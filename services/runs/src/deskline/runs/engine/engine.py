@@ -9,6 +9,7 @@ from deskline.chassis.run_tail import TailReader
 from deskline.chassis.settings import Settings
 from deskline.runs.engine.metronome import Metronome
 from deskline.runs.models.providers import Providers
+from deskline.runs.tools.toolbox import Toolbox
 
 
 @dataclass(frozen=True)
@@ -19,4 +20,5 @@ class Engine:
     relay: Relay
     tail: TailReader
     providers: Providers
+    toolbox: Toolbox
     metronome: Metronome = field(default_factory=Metronome)

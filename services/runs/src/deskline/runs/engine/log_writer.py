@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from deskline.contracts.errors import Code, DesklineError
-from deskline.contracts.parts import TextKind, TextPart
+from deskline.contracts.parts import TextKind, text_part
 from deskline.contracts.run_events import (
     RECOVERY_JUMP,
     PartAdded,
@@ -69,6 +69,7 @@ class LogWriter:
         self._skip = RECOVERY_JUMP - 1
 
     def next_part_id(self) -> str:
+        """For the part that the next event adds."""
         return f"p{self._run.sequence + self._skip + 1}"
 
     @property
@@ -106,9 +107,7 @@ class LogWriter:
             payload: Payload
             if self._part_id is None:
                 self._part_id = self.next_part_id()
-                payload = PartAdded(
-                    reply_id, TextPart(id=self._part_id, type=self._kind, text=text)
-                )
+                payload = PartAdded(reply_id, text_part(self._part_id, self._kind, text))
             else:
                 payload = PartDelta(reply_id, self._part_id, text)
             self._unpublished.append(self._number(payload))

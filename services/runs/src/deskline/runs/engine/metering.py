@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from deskline.chassis.ids import new_id
-from deskline.contracts.parts import Part
 from deskline.contracts.run_events import UsageUpdated
 from deskline.contracts.usage import CallOutcome, ModelCalled, Tokens
 from deskline.runs.agents.definitions import ModelDefinition
 from deskline.runs.engine.state import ClaimedRun, OpenCall
-from deskline.runs.engine.transcript import estimate_input, estimate_tokens
-from deskline.runs.models.protocol import Prompt, ToolCall
+from deskline.runs.models.protocol import Prompt
+from deskline.runs.prompting.estimates import estimate_input, estimate_tokens
 
 NOTHING_USED = Tokens(0, 0, 0)
 
@@ -19,10 +18,8 @@ def open_call(model: ModelDefinition, prompt: Prompt) -> OpenCall:
     return OpenCall(new_id(), model.provider, model.name, model.price, estimate_input(prompt))
 
 
-def estimate(call: OpenCall, parts: Iterable[Part], tool_calls: Iterable[ToolCall] = ()) -> Tokens:
-    """For a call whose provider gave no count, from what it wrote."""
-    written = [part.get("text", "") for part in parts]
-    written += (call.name + call.arguments for call in tool_calls)
+def estimate(call: OpenCall, written: Iterable[str]) -> Tokens:
+    """For a call whose provider gave no count."""
     return Tokens(call.estimated_input, 0, estimate_tokens(written), estimated=True)
 
 

@@ -1,65 +1,102 @@
-"""Everything that a claimed run leaves behind, gathered and then committed in one statement."""
+"""Everything that a claimed run leaves behind, gathered until the next checkpoint."""
 
 import asyncio
 import time
 from collections.abc import Sequence
-from copy import copy
 from functools import partial
+from typing import Any
 
+from deskline.chassis.ids import new_id
 from deskline.chassis.tasks import persist
 from deskline.contracts.parts import Part
+from deskline.contracts.run_events import MessageReset, PartAdded
+from deskline.contracts.runs import StepKind, StepStatus
 from deskline.contracts.usage import CallOutcome, Tokens
 from deskline.contracts.wire import Fact
 from deskline.runs.engine import metering, store
 from deskline.runs.engine.engine import Engine
 from deskline.runs.engine.log_writer import LogWriter
 from deskline.runs.engine.state import ClaimedRun
+from deskline.runs.engine.stopping import Stopper
+from deskline.runs.engine.store import DeepRow, StepRow, Then
 from deskline.runs.engine.tail_writer import TailWriter
 from deskline.runs.models.protocol import ModelMessage
+from deskline.runs.observing import deep_trace
 
 _LONGEST_UNCOMMITTED_SECONDS = 15
 
 
 class Recorder:
     def __init__(self, engine: Engine, run: ClaimedRun) -> None:
-        self._engine = engine
-        self._run = run
-        tail = TailWriter(engine.bus, run.id, partial(store.require_claim, engine.database, run))
-        self.log = LogWriter(run, tail, engine.metronome)
-        self._steps: list[store.Step] = []
-        self._facts: list[Fact] = []
+        self.engine = engine
+        self.run = run
+        self.stopper = Stopper(run)
+        self._require_claim = partial(store.require_claim, engine.database, run)
+        self.log = LogWriter(
+            run, TailWriter(engine.bus, run.id, self._require_claim), engine.metronome
+        )
+        self._unsaved = store.Unsaved()
         self._one_at_a_time = asyncio.Lock()
         self._committed_at = time.monotonic()
 
     @property
-    def unsettled_parts(self) -> list[Part]:
-        """What the step in progress has written."""
+    def streamed_parts(self) -> list[Part]:
+        """What a model has written that is not yet part of a finished answer."""
         self.log.end_text()
-        return self._run.parts[self._run.progress.settled_parts :]
+        start = self.run.progress.streaming_from
+        return [] if start is None else self.run.parts[start:]
+
+    def withdraw_streamed_parts(self) -> None:
+        run = self.run
+        self.log.end_text()
+        self.log.stage(MessageReset(run.reply_id, run.parts[: run.progress.streaming_from]))
+        run.progress.streaming_from = None
+
+    def add_part(self, fields: Any) -> Part:
+        """`fields` is a part in all but its id."""
+        self.log.end_text()
+        part = {**fields, "id": self.log.next_part_id()}
+        self.log.stage(PartAdded(self.run.reply_id, part))
+        return part
 
     def add_fact(self, fact: Fact) -> None:
-        self._facts.append(fact)
+        self._unsaved.facts.append(fact)
+
+    def add_round(self, messages: Sequence[ModelMessage]) -> None:
+        run = self.run
+        run.progress.rounds += 1
+        run.crashes = 0
+        self._unsaved.rounds.append(store.Round(run.progress.rounds, messages))
+
+    def add_step(self, kind: StepKind, label: str, output: str | None = None) -> StepRow:
+        """The row may be filled in further until the next checkpoint."""
+        self.run.progress.steps += 1
+        step = StepRow(new_id(), StepStatus.COMPLETED, self.run.progress.steps, kind, label)
+        step.output = output
+        self._unsaved.steps[step.id] = step
+        return step
+
+    def update_step(self, step_id: str, status: StepStatus, output: str | None = None) -> None:
+        step = self._unsaved.steps.setdefault(step_id, StepRow(step_id, status))
+        step.status, step.output = status, output
+
+    def deep(self, step_id: str) -> DeepRow:
+        """The step's raw bodies, to be filled in."""
+        return self._unsaved.deep.setdefault(step_id, DeepRow(step_id))
 
     def settle_call(self, tokens: Tokens, outcome: CallOutcome) -> None:
-        progress = self._run.progress
+        progress = self.run.progress
         assert progress.open_call
-        event, fact = metering.settle(self._run, progress.open_call, tokens, outcome)
+        event, fact = metering.settle(self.run, progress.open_call, tokens, outcome)
         self.log.stage(event)
         self.add_fact(fact)
         progress.open_call = None
         progress.tokens += tokens.input + tokens.output
 
-    def finish_step(self, messages: Sequence[ModelMessage]) -> None:
-        run = self._run
-        self.log.end_text()
-        run.progress.steps += 1
-        run.progress.settled_parts = len(run.parts)
-        run.crashes = 0
-        self._steps.append(store.Step(run.progress.steps, messages))
-
-    async def checkpoint(self, *, last: bool = False) -> store.Committed:
+    async def checkpoint(self, then: Then = Then.GO_ON) -> store.Committed:
+        """Waits for the database if it is away. Afterwards, `run.cancel_requested` is current."""
         async with self._one_at_a_time:
-            return await self._commit(last=last)
+            return await self._commit(then)
 
     @property
     def overdue(self) -> bool:
@@ -75,18 +112,21 @@ class Recorder:
         if self.overdue:
             await self.checkpoint()
 
-    async def _commit(self, *, last: bool) -> store.Committed:
-        """Waits for the database if it is away. Text may stream on meanwhile, hence the copies."""
-        self._run.revision += 1
-        run, events = copy(self._run), list(self.log.uncommitted)
-        run.progress = copy(run.progress)
-        steps, self._steps, facts, self._facts = self._steps, [], self._facts, []
-        database = self._engine.database
-        committed = await persist(
-            lambda: store.checkpoint(database, run, events, steps, facts, last=last)
-        )
+    async def _commit(self, then: Then) -> store.Committed:
+        run, engine, began = self.run, self.engine, time.monotonic()
+        run.revision += 1
+        unsaved, self._unsaved = self._unsaved, store.Unsaved()
+        checkpoint = store.Checkpoint(run, self.log.uncommitted, unsaved, then)
+        committed = await persist(partial(checkpoint.commit, engine.database))
+        if then is Then.GO_ON and time.monotonic() - began > engine.settings.lease_seconds / 2:
+            # This process may have been frozen since, and what comes next may have an effect.
+            committed = await persist(self._require_claim)
+        if then is Then.END and committed.purge_requested:
+            await persist(partial(deep_trace.sweep, engine))
         self._committed_at = time.monotonic()
-        self.log.committed(run.sequence)
-        if facts:
-            self._engine.relay.wake()
+        self.log.committed(checkpoint.sequence)
+        if unsaved.facts:
+            engine.relay.wake()
+        if committed.cancel_requested:
+            self.stopper.request()
         return committed

@@ -1,13 +1,17 @@
 """A run as its worker holds it, and as each checkpoint stores it."""
 
-from typing import Any
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from deskline.contracts.errors import Failure
+from deskline.contracts.identity import Role
 from deskline.contracts.parts import Part
 from deskline.contracts.runs import RunStatus
+from deskline.contracts.tools import Effect
 from deskline.contracts.usage import Price
+from deskline.runs.agents.definitions import SkillVersion
+from deskline.runs.models.protocol import AssistantMessage, ToolMessage
 
 
 class OpenCall(Struct, frozen=True):
@@ -20,21 +24,54 @@ class OpenCall(Struct, frozen=True):
     estimated_input: int
 
 
+class PendingCall(Struct, omit_defaults=True):
+    """A tool call of the step in progress. Its raw arguments are in the deep trace, not here."""
+
+    id: str
+    provider_id: str
+    name: str
+    stage: Literal["proposed", "asked", "cleared", "started", "done"] = "proposed"
+    effect: Effect = Effect.READ
+    fingerprint: str = ""
+    asking_part: Part | None = None
+    result: ToolMessage | None = None
+
+
 class Progress(Struct, omit_defaults=True):
+    rounds: int = 0
+    """Finished model answers, each with the results of its tool calls."""
+    carried_rounds: int = 0
+    """Those of them that a retried run took over from the run before."""
     steps: int = 0
     tokens: int = 0
-    settled_parts: int = 0
-    """How many of the reply's parts belong to finished steps, and so survive a recovery."""
+    streaming_from: int | None = None
+    """While a model writes: how many parts there were before, which a retry goes back to."""
     open_call: OpenCall | None = None
+    attempt: int = 1
+    on_fallback: bool = False
+    prompt_room: int | None = None
+    """Tokens, by our estimate, that fit the model. Set once it has refused a longer prompt."""
+    answer: AssistantMessage | None = None
+    calls: list[PendingCall] = field(default_factory=list)
+    acted: set[str] = field(default_factory=set)
+    """Tools with an external effect that this run, or one that it retries, has started."""
+    ask_again: set[str] = field(default_factory=set)
+    parked: bool = False
+    """Its last worker left it on purpose, with every event committed."""
 
 
 class ClaimedRun(Struct, kw_only=True):
     id: str
     company: str
+    audience: str
     person: str
+    role: Role
+    claims: dict[str, Any]
     template: str | None
     conversation_id: str
+    turn: int
     previous_run_id: str | None
+    retry_of: str | None
     reply_id: str
     text: str
     context: Any
@@ -42,6 +79,7 @@ class ClaimedRun(Struct, kw_only=True):
     agent_id: str | None
     agent_company: str | None
     agent_version: int | None
+    skills: tuple[SkillVersion, ...]
     status: RunStatus
     error: Failure | None
     cancel_requested: bool
@@ -52,6 +90,8 @@ class ClaimedRun(Struct, kw_only=True):
     parts: list[Part]
     progress: Progress
     tail_position: int
+    summary: str | None
+    summarized_through: str | None
 
 
 class ClaimLostError(Exception):

@@ -1,56 +1,105 @@
-"""What a worker reads and commits for the run that it has claimed."""
+"""The checkpoint: everything that a worker has to commit for its run, in one statement."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cache
+from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSON, JSONB
 
-from deskline.chassis.database import Database
+from deskline.chassis.database import Database, view
 from deskline.chassis.facts.outbox import entries
 from deskline.chassis.sql import Statement, arg, args, insert_from, rows_of
+from deskline.contracts.parts import Part
 from deskline.contracts.run_events import RunEvent
+from deskline.contracts.runs import RunStatus, StepKind, StepStatus
 from deskline.contracts.wire import Fact
-from deskline.runs.engine.state import ClaimedRun, ClaimLostError
-from deskline.runs.engine.transcript import Exchange
+from deskline.runs.engine.state import ClaimedRun, ClaimLostError, Progress
 from deskline.runs.models.protocol import ModelMessage
-from deskline.runs.tables import lanes, outbox, runs, steps, stretches
+from deskline.runs.tables import deep_steps, lanes, outbox, rounds, runs, steps, stretches
 
 _SAVED = (
-    "agent_id",
-    "agent_company",
-    "agent_version",
-    "status",
-    "error",
-    "crashes",
-    "sequence",
-    "parts",
-    "progress",
-    "tail_position",
+    *("agent_id", "agent_company", "agent_version", "skills", "status", "error", "crashes"),
+    *("sequence", "parts", "progress", "tail_position", "summary", "summarized_through"),
 )
 _claimed = sa.and_(runs.c.id == arg("id"), runs.c.claim == arg("claim", sa.Integer))
 
 
-class Step(msgspec.Struct):
+class Then(Enum):
+    """What becomes of the run after a checkpoint."""
+
+    GO_ON = "go on"
+    PARK = "park"
+    END = "end"
+
+
+class Round(msgspec.Struct):
     number: int
     messages: Sequence[ModelMessage]
 
 
+class StepRow(msgspec.Struct):
+    """A step, or what has changed in one. Fields that are None keep their stored value."""
+
+    id: str
+    status: StepStatus
+    position: int | None = None
+    kind: StepKind | None = None
+    label: str | None = None
+    arguments: str | None = None
+    output: str | None = None
+
+
+class DeepRow(msgspec.Struct):
+    id: str
+    arguments: str | None = None
+    prepared: str | None = None
+    output: str | None = None
+    reasoning: str | None = None
+
+
+@dataclass
+class Unsaved:
+    rounds: list[Round] = field(default_factory=list)
+    steps: dict[str, StepRow] = field(default_factory=dict)
+    deep: dict[str, DeepRow] = field(default_factory=dict)
+    facts: list[Fact] = field(default_factory=list)
+
+
 class Committed(NamedTuple):
     cancel_requested: bool
-    others_waiting: bool
+    purge_requested: bool
+    work_is_waiting: bool
+    """The next turn may start now, or this run was woken before it had parked."""
 
 
-def _checkpoint(*, last: bool) -> Statement:
+def _upserted(table: sa.Table, saved: sa.CTE, row: type[msgspec.Struct], **more: Any) -> sa.CTE:
+    given = rows_of(f"new_{table.name}", **{n: table.c[n].type for n in row.__struct_fields__})
+    put = insert_from(
+        table, saved.join(given, sa.true()), run_id=saved.c.id, **dict(given.c.items()), **more
+    )
+    kept = {n: sa.func.coalesce(put.excluded[n], table.c[n]) for n in (*given.c.keys(), *more)}
+    return put.on_conflict_do_update(index_elements=["id"], set_=kept).cte(f"put_{table.name}")
+
+
+@cache
+def _checkpoint(then: Then, with_steps: bool) -> Statement:
     """The claim's number fences out a worker that has lost the run; the revision, a repeat."""
-    ending = {"ended_at": sa.func.now(), "lease_until": None} if last else {}
+    leaving: dict[Then, dict[str, Any]] = {
+        Then.GO_ON: {},
+        Then.PARK: {"lease_until": None, "parked": ~runs.c.woken & ~runs.c.cancel_requested},
+        Then.END: {"lease_until": None, "ended_at": sa.func.now(), **args(runs, "step_count")},
+    }
     revision = arg("revision", sa.Integer)
     saved = (
         runs.update()
         .where(_claimed, runs.c.revision < revision)
-        .values(**args(runs, *_SAVED), revision=revision, **ending)
-        .returning(runs.c.id, runs.c.conversation_id, runs.c.sequence, runs.c.cancel_requested)
+        .values(**args(runs, *_SAVED), revision=revision, **leaving[then])
+        .returning(*runs.c["id", "company", "conversation_id", "sequence"])
+        .returning(*runs.c["cancel_requested", "purge_requested", "parked"])
         .cte("saved")
     )
     stretch = insert_from(
@@ -60,12 +109,18 @@ def _checkpoint(*, last: bool) -> Statement:
         last_sequence=saved.c.sequence,
         events=arg("events", JSON),
     ).on_conflict_do_nothing()
-    finished = rows_of("finished_steps", number=sa.Integer, messages=JSONB)
-    new_steps = insert_from(
-        steps, saved.join(finished, sa.true()), run_id=saved.c.id, **dict(finished.c.items())
+    finished = rows_of("new_rounds", number=sa.Integer, messages=JSONB)
+    new_rounds = insert_from(
+        rounds, saved.join(finished, sa.true()), run_id=saved.c.id, **dict(finished.c.items())
     )
-    waiting: sa.ColumnElement[bool] = sa.false()
-    if last:
+    writes = [stretch.cte("stretch"), new_rounds.cte("put_rounds"), outbox.add_when(saved)]
+    if with_steps:
+        writes += [
+            _upserted(steps, saved, StepRow, updated_at=sa.func.now()),
+            _upserted(deep_steps, saved, DeepRow, company=saved.c.company),
+        ]
+    waiting: sa.ColumnElement[bool] = ~saved.c.parked if then is Then.PARK else sa.false()
+    if then is Then.END:
         lane = (
             lanes.update()
             .where(lanes.c.conversation_id == saved.c.conversation_id)
@@ -74,74 +129,64 @@ def _checkpoint(*, last: bool) -> Statement:
             .cte("lane")
         )
         waiting = sa.select(lane.c.unfinished > 0).scalar_subquery()
-    return Statement(
-        sa.select(saved.c.cancel_requested, waiting.label("others_waiting")).add_cte(
-            stretch.cte("stretch"), new_steps.cte("new_steps"), outbox.add_when(saved)
-        )
-    )
+    flags = saved.c["cancel_requested", "purge_requested"]
+    return Statement(sa.select(*flags, waiting.label("work_is_waiting")).add_cte(*writes))
 
 
-_CHECKPOINT, _LAST_CHECKPOINT = _checkpoint(last=False), _checkpoint(last=True)
-_STILL_CLAIMED = Statement(sa.select(runs.c.cancel_requested).where(_claimed))
+class Checkpoint:
+    """The run as it is at this moment, although text may stream on while this is committed."""
+
+    def __init__(
+        self, run: ClaimedRun, events: Sequence[RunEvent], unsaved: Unsaved, then: Then
+    ) -> None:
+        self._run = run
+        self._statement = _checkpoint(then, bool(unsaved.steps or unsaved.deep))
+        self.sequence = run.sequence
+        self._arguments = msgspec.structs.asdict(run) | {
+            "progress": msgspec.Raw(msgspec.json.encode(run.progress)),
+            "step_count": run.progress.steps,
+            "events": list(events),
+            "new_rounds": unsaved.rounds,
+            "new_steps": [*unsaved.steps.values()],
+            "new_deep_steps": [*unsaved.deep.values()],
+            "facts": entries(unsaved.facts),
+        }
+
+    async def commit(self, database: Database) -> Committed:
+        """Safe to repeat when the answer was lost."""
+        row = await database.first(self._statement, **self._arguments)
+        return Committed(*row) if row else await require_claim(database, self._run)
 
 
-async def checkpoint(
-    database: Database,
-    run: ClaimedRun,
-    events: Sequence[RunEvent],
-    finished_steps: Sequence[Step],
-    facts: Sequence[Fact],
-    *,
-    last: bool,
-) -> Committed:
-    """Safe to repeat when the answer was lost."""
-    row = await database.first(
-        _LAST_CHECKPOINT if last else _CHECKPOINT,
-        **msgspec.structs.asdict(run),
-        events=events,
-        finished_steps=finished_steps,
-        facts=entries(facts),
-    )
-    if row:
-        return Committed(*row)
-    return Committed(await require_claim(database, run), others_waiting=True)
+_STILL_CLAIMED = Statement(
+    sa.select(runs.c.cancel_requested, runs.c.purge_requested, sa.true()).where(_claimed)
+)
 
 
-async def require_claim(database: Database, run: ClaimedRun) -> bool:
-    """Returns whether the run has been asked to stop."""
+async def require_claim(database: Database, run: ClaimedRun) -> Committed:
     row = await database.first(_STILL_CLAIMED, id=run.id, claim=run.claim)
     if row is None:
         raise ClaimLostError
-    return bool(row["cancel_requested"])
+    return Committed(*row)
 
 
-def _chain() -> Statement:
-    links = runs.c.id, runs.c.previous_run_id, runs.c.text, runs.c.context
-    own = runs.c.company == arg("company")
-    chain = (
-        sa.select(*links, sa.literal_column("0").label("distance"))
-        .where(own, runs.c.id == arg("id"))
-        .cte("chain", recursive=True)
-    )
-    chain = chain.union_all(
-        sa.select(*links, chain.c.distance + 1).where(own, runs.c.id == chain.c.previous_run_id)
-    )
-    answers = (
-        sa.select(steps.c.messages).where(steps.c.run_id == chain.c.id).order_by(steps.c.number)
-    )
-    return Statement(
-        sa.select(
-            chain.c.text, chain.c.context, sa.func.array(answers.scalar_subquery()).label("steps")
-        ).order_by(chain.c.distance.desc())
-    )
+class EarlierAttempt(msgspec.Struct):
+    status: RunStatus
+    parts: list[Part]
+    progress: Progress
+    rounds: list[list[ModelMessage]]
 
 
-_CHAIN = _chain()
+rounds_of_run = sa.select(rounds.c.messages).order_by(rounds.c.number)
+_EARLIER = Statement(
+    sa.select(
+        *runs.c["status", "parts", "progress"],
+        sa.func.array(rounds_of_run.where(rounds.c.run_id == runs.c.id).scalar_subquery()).label(
+            "rounds"
+        ),
+    ).where(runs.c.company == arg("company"), runs.c.id == arg("id"))
+)
 
 
-async def exchanges(database: Database, run: ClaimedRun) -> list[Exchange]:
-    """The run's own exchange so far, after those of the runs that led to it."""
-    if run.previous_run_id is None and not run.progress.steps:
-        return [Exchange(run.text, run.context, [])]
-    rows = await database.all(_CHAIN, company=run.company, id=run.id)
-    return msgspec.convert([dict(row) for row in rows], list[Exchange])
+async def earlier_attempt(database: Database, run: ClaimedRun) -> EarlierAttempt:
+    return view(EarlierAttempt, await database.one(_EARLIER, company=run.company, id=run.retry_of))

@@ -35,11 +35,13 @@ class TailWriter:
 
     async def append(self, events: list[RunEvent], uncommitted: list[RunEvent]) -> None:
         """`uncommitted` exist nowhere else, so those that the broker has lost are sent again."""
-        final = events[-1].sequence
+        final, pause = events[-1].sequence, 0.0
         while events:
             if sent := await self._send(events):
                 events = events[sent:]
                 continue
+            await asyncio.sleep(pause)  # not the first time, which is how a resumed run begins
+            pause = _RETRY_SECONDS
             reached = await persist(self._find_place)
             known = {event.sequence: event for event in (*uncommitted, *events)}
             events = [known[number] for number in sorted(known) if reached < number <= final]
@@ -68,7 +70,6 @@ class TailWriter:
         A refusal does not say whether our publish had already succeeded, the broker has lost its
         tail or the run has a new owner. Only PostgreSQL knows the owner.
         """
-        await asyncio.sleep(_RETRY_SECONDS)
         self._bus.require_connection()
         with broker_errors():
             try:

@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("id", KEY, nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("definition", postgresql.JSON(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("summary", postgresql.JSONB(), nullable=False),
         sa.Column("author", KEY, nullable=True),
         sa.Column(
@@ -57,6 +58,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("company"),
         schema="runs",
     )
+    op.create_table(
+        "deep_steps",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("company", KEY, nullable=False),
+        sa.Column("arguments", sa.Text(), nullable=True),
+        sa.Column("prepared", sa.Text(), nullable=True),
+        sa.Column("output", sa.Text(), nullable=True),
+        sa.Column("reasoning", sa.Text(), nullable=True),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        schema="runs",
+    )
+    op.create_index("deep_steps_by_age", "deep_steps", ["created_at"], schema="runs")
+    op.create_index("deep_steps_by_company", "deep_steps", ["company"], schema="runs")
+    op.create_index("deep_steps_by_run", "deep_steps", ["run_id"], schema="runs")
     op.create_table(
         "lanes",
         sa.Column("conversation_id", KEY, nullable=False),
@@ -121,15 +143,28 @@ def upgrade() -> None:
         schema="runs",
     )
     op.create_table(
+        "rounds",
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("messages", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "number"),
+        schema="runs",
+    )
+    op.create_table(
         "runs",
         sa.Column("id", KEY, nullable=False),
         sa.Column("company", KEY, nullable=False),
         sa.Column("audience", KEY, nullable=False),
         sa.Column("person", KEY, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("claims", postgresql.JSONB(), nullable=False),
         sa.Column("template", KEY, nullable=True),
         sa.Column("conversation_id", KEY, nullable=False),
         sa.Column("turn", sa.Integer(), nullable=False),
         sa.Column("previous_run_id", KEY, nullable=True),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("retry_of", KEY, nullable=True),
+        sa.Column("retried_from", KEY, nullable=True),
         sa.Column("reply_id", KEY, nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("context", postgresql.JSONB(), nullable=True),
@@ -137,19 +172,26 @@ def upgrade() -> None:
         sa.Column("agent_id", KEY, nullable=True),
         sa.Column("agent_company", KEY, nullable=True),
         sa.Column("agent_version", sa.Integer(), nullable=True),
+        sa.Column("skills", postgresql.JSONB(), server_default="[]", nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("error", postgresql.JSONB(), nullable=True),
         sa.Column(
             "cancel_requested", sa.Boolean(), server_default=sa.text("false"), nullable=False
         ),
+        sa.Column("purge_requested", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("parked", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("woken", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.Column("claim", sa.Integer(), nullable=False),
         sa.Column("lease_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("crashes", sa.Integer(), server_default="0", nullable=False),
         sa.Column("revision", sa.Integer(), server_default="0", nullable=False),
         sa.Column("sequence", sa.Integer(), nullable=False),
-        sa.Column("parts", postgresql.JSONB(), server_default="[]", nullable=False),
+        sa.Column("parts", postgresql.JSON(), server_default="[]", nullable=False),
         sa.Column("progress", postgresql.JSONB(), server_default="{}", nullable=False),
         sa.Column("tail_position", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("summary", sa.Text(), nullable=True),
+        sa.Column("summarized_through", KEY, nullable=True),
+        sa.Column("step_count", sa.Integer(), nullable=True),
         sa.Column(
             "created_at",
             sa.DateTime(timezone=True),
@@ -160,7 +202,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         schema="runs",
     )
+    op.create_index(
+        "runs_awake",
+        "runs",
+        ["id"],
+        schema="runs",
+        postgresql_where=sa.text("ended_at IS NULL AND NOT parked"),
+    )
+    op.create_index("runs_by_audience", "runs", ["company", "audience", "id"], schema="runs")
+    op.create_index("runs_by_company", "runs", ["company", "id"], schema="runs")
     op.create_index("runs_in_turn", "runs", ["conversation_id", "turn"], unique=True, schema="runs")
+    op.create_index(
+        "runs_retried",
+        "runs",
+        ["retried_from"],
+        schema="runs",
+        postgresql_where=sa.text("retried_from IS NOT NULL"),
+    )
+    op.create_index(
+        "runs_to_purge",
+        "runs",
+        ["id"],
+        schema="runs",
+        postgresql_where=sa.text("purge_requested AND ended_at IS NOT NULL"),
+    )
     op.create_index(
         "runs_unfinished",
         "runs",
@@ -189,6 +254,7 @@ def upgrade() -> None:
         sa.Column("id", KEY, nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("definition", postgresql.JSON(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("summary", postgresql.JSONB(), nullable=False),
         sa.Column("author", KEY, nullable=True),
         sa.Column(
@@ -222,12 +288,25 @@ def upgrade() -> None:
     )
     op.create_table(
         "steps",
+        sa.Column("id", KEY, nullable=False),
         sa.Column("run_id", KEY, nullable=False),
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("messages", postgresql.JSONB(), nullable=False),
-        sa.PrimaryKeyConstraint("run_id", "number"),
+        sa.Column("position", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=True),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("arguments", sa.Text(), nullable=True),
+        sa.Column("output", sa.Text(), nullable=True),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
         schema="runs",
     )
+    op.create_index("steps_by_run", "steps", ["run_id"], schema="runs")
     op.create_table(
         "stretches",
         sa.Column("run_id", KEY, nullable=False),

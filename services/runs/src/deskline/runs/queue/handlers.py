@@ -1,10 +1,12 @@
-"""Turns arriving and runs being cancelled."""
+"""Turns arriving, and runs being woken or cancelled."""
 
 import asyncio
 
-from deskline.contracts.errors import not_found
+from deskline.contracts.errors import UnavailableError, not_found
 from deskline.contracts.identity import Principal
-from deskline.contracts.runs import CancelRequested, CancelRun, Run, SubmitTurn
+from deskline.contracts.interactions import InteractionResolved, Supersede
+from deskline.contracts.runs import CancelRequested, CancelRun, Run, SubmitTurn, Turn
+from deskline.runs.engine.engine import Engine
 from deskline.runs.queue import store
 from deskline.runs.queue.worker import Worker
 from deskline.runs.reading import store as reading
@@ -20,11 +22,32 @@ async def submit_turn(worker: Worker, caller: Principal, request: SubmitTurn) ->
         await engine.bus.signal(CancelRequested)
     lease_seconds = engine.settings.lease_seconds
     run = await store.submit(engine.database, turn, lease_seconds, has_room=worker.room > 0)
-    if run is None:
-        return await store.has_turn(engine.database, turn)
-    if run.claim:
+    if run and run.claim:
         worker.start(run)
+    elif run or await store.has_turn(engine.database, turn):
+        await _supersede_what_is_asked(engine, turn)
+    else:
+        return False
     return True
+
+
+async def _supersede_what_is_asked(engine: Engine, turn: Turn) -> None:
+    """`interactions` settles the race with a decision. Without it, a parked run is cancelled."""
+    sender, place = turn.sender, (turn.sender.company, turn.conversation_id)
+    try:
+        await engine.bus.call(
+            Supersede(*place, sender.person, turn.number, turn.sent_at), seconds=2
+        )
+    except UnavailableError:
+        if await store.request_cancel_of_turns(
+            engine.database, *place, turn.number, only_parked=True
+        ):
+            await engine.bus.signal(CancelRequested)
+
+
+async def wake_runs(worker: Worker, facts: list[InteractionResolved]) -> None:
+    await store.wake(worker.engine.database, [fact.run_id for fact in facts])
+    worker.wake()
 
 
 async def cancel_run(worker: Worker, caller: Principal, request: CancelRun) -> Run:

@@ -1,13 +1,23 @@
 """Submitting, claiming, leasing and cancelling. The rows are the queue; the bus only wakes it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSON, insert
 
 from deskline.chassis.database import Database, view, views
-from deskline.chassis.sql import Statement, arg, args, insert_from, rows_of, seconds
+from deskline.chassis.sql import (
+    Keys,
+    Statement,
+    arg,
+    args,
+    insert_from,
+    only_checked,
+    rows_of,
+    seconds,
+)
 from deskline.chassis.telemetry import current_trace
 from deskline.contracts.run_events import RunEvent, RunQueued
 from deskline.contracts.runs import RunStatus, Turn
@@ -41,6 +51,7 @@ def _submit() -> Statement:
     )
     given = args(runs, "id", "company", "audience", "person", "template", "conversation_id")
     given |= args(runs, "previous_run_id", "reply_id", "text", "context", "trace", "agent_id")
+    given |= args(runs, "role", "claims", "attempt", "retry_of", "retried_from")
     run = (
         insert_from(
             runs,
@@ -62,6 +73,13 @@ def _submit() -> Statement:
 
 
 _SUBMIT = _submit()
+_RETRIED = Statement(
+    sa.select(
+        *runs.c["text", "context", "previous_run_id"],
+        (runs.c.attempt + 1).label("attempt"),
+        sa.func.coalesce(runs.c.retried_from, runs.c.id).label("retried_from"),
+    ).where(runs.c.company == arg("company"), runs.c.id == arg("id"))
+)
 _HAS_TURN = Statement(
     sa.select(1).where(_this_lane, (lanes.c.last_turn >= arg("turn", sa.Integer)) | lanes.c.deleted)
 )
@@ -72,8 +90,24 @@ async def submit(
 ) -> ClaimedRun | None:
     """The new run, whose `claim` is 0 if it has to wait. None if nothing was stored."""
     queued = RunEvent(RunQueued.type, turn.run_id, 1, 0, 0, datetime.now(UTC), {})
+    message: Mapping[str, Any] = {
+        "text": turn.text,
+        "context": turn.context,
+        "previous_run_id": turn.previous_run_id,
+        "attempt": 1,
+        "retried_from": None,
+    }
+    if turn.retry_of:
+        retried = await database.first(_RETRIED, company=turn.sender.company, id=turn.retry_of)
+        if retried is None:
+            return None  # erased with its conversation
+        message = dict(retried)
     row = await database.first(
         _SUBMIT,
+        **message,
+        retry_of=turn.retry_of,
+        role=turn.sender.role,
+        claims=turn.claims or {},
         id=turn.run_id,
         company=turn.sender.company,
         audience=turn.audience,
@@ -81,10 +115,7 @@ async def submit(
         template=turn.sender.template,
         conversation_id=turn.conversation_id,
         turn=turn.number,
-        previous_run_id=turn.previous_run_id,
         reply_id=turn.reply_id,
-        text=turn.text,
-        context=turn.context,
         trace=current_trace(),
         agent_id=turn.agent_id,
         events=[queued],
@@ -110,7 +141,7 @@ def _claim() -> Statement:
     abandoned = (runs.c.lease_until < sa.func.now()) & arg("may_take_over", sa.Boolean)
     free = (
         sa.select(runs.c.id)
-        .where(_unfinished, runs.c.lease_until.is_(None) | abandoned)
+        .where(_unfinished, ~runs.c.parked, runs.c.lease_until.is_(None) | abandoned)
         .where(runs.c.cancel_requested | (arg("has_room", sa.Boolean) & its_turn))
         .order_by(runs.c.cancel_requested.desc(), runs.c.id)
         .limit(arg("most", sa.Integer))
@@ -122,6 +153,7 @@ def _claim() -> Statement:
         .where(runs.c.id == free.c.id)
         .values(
             claim=runs.c.claim + 1,
+            woken=False,
             lease_until=_lease_end,
             crashes=runs.c.crashes + sa.cast(runs.c.lease_until.is_not(None), sa.Integer),
         )
@@ -154,7 +186,7 @@ def _renew() -> Statement:
     # A row that is locked is being checkpointed or cancelled. Waiting for it could deadlock.
     lockable = (
         sa.select(runs.c.id)
-        .where(_is_held, _unfinished)
+        .where(_is_held, runs.c.lease_until.is_not(None))
         .with_for_update(of=runs, skip_locked=True)
         .cte("lockable")
     )
@@ -189,7 +221,7 @@ async def release(database: Database, held: Sequence[ClaimedRun]) -> None:
 _cancel = (
     runs.update()
     .where(runs.c.company == arg("company"), _unfinished)
-    .values(cancel_requested=True)
+    .values(cancel_requested=True, parked=False)
     .returning(runs.c.id)
 )
 _CANCEL_ONE = Statement(_cancel.where(runs.c.id == arg("id")))
@@ -197,6 +229,7 @@ _CANCEL_TURNS = Statement(
     _cancel.where(
         runs.c.conversation_id == arg("conversation_id"),
         runs.c.turn < arg("before_turn", sa.Integer),
+        runs.c.parked | ~arg("only_parked", sa.Boolean),
     )
 )
 
@@ -206,8 +239,26 @@ async def request_cancel(database: Database, company: str, run_id: str) -> None:
 
 
 async def request_cancel_of_turns(
-    database: Database, company: str, conversation_id: str, before_turn: int = 2**31 - 1
+    database: Database,
+    company: str,
+    conversation_id: str,
+    before_turn: int = 2**31 - 1,
+    *,
+    only_parked: bool = False,
 ) -> bool:
     """Returns whether there were any."""
-    place = {"conversation_id": conversation_id, "before_turn": before_turn}
-    return bool(await database.all(_CANCEL_TURNS, company=company, **place))
+    which = {"before_turn": before_turn, "only_parked": only_parked}
+    return bool(
+        await database.all(_CANCEL_TURNS, company=company, conversation_id=conversation_id, **which)
+    )
+
+
+_WAKE = Statement(
+    runs.update()
+    .where(runs.c.id == sa.any_(arg("ids", Keys)), only_checked(_unfinished))
+    .values(parked=False, woken=True)
+)
+
+
+async def wake(database: Database, run_ids: Sequence[str]) -> None:
+    await database.all(_WAKE, ids=run_ids)

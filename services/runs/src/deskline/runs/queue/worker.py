@@ -62,11 +62,11 @@ class Worker:
         publishing = self._tasks.spawn(_unless_claim_lost(writer.publish))
         try:
             try:
-                committed = await execution.run_to_end()
+                committed = await execution.advance()
             finally:
                 if self._held.get(run.id, (None,))[0] is execution:
                     del self._held[run.id]
-            if committed.others_waiting or self.room == 1:
+            if committed.work_is_waiting or self.room == 1:
                 self.wake()
             writer.close()
             # Should the broker stay away, readers get the end from PostgreSQL.
@@ -98,7 +98,7 @@ class Worker:
                 log.warning("lost the claim on a run", run_id=execution.run.id)
                 task.cancel()
             elif stopping[execution.run.id]:
-                execution.request_cancel()
+                execution.recorder.stopper.request()
             elif execution.recorder.overdue:
                 self._tasks.spawn(_unless_claim_lost(execution.recorder.commit_overdue_text))
 

@@ -14,12 +14,15 @@ from deskline.runs.tables import lanes, runs, stretches
 
 _STRETCHES_PER_PAGE = 16
 
-_standing = sa.exists().where(lanes.c.conversation_id == runs.c.conversation_id, ~lanes.c.deleted)
+standing = sa.exists().where(lanes.c.conversation_id == runs.c.conversation_id, ~lanes.c.deleted)
 _ended = runs.c.ended_at.is_not(None).label("ended")
 
-_run = sa.select(*(runs.c[name] for name in Run.__struct_fields__)).where(
-    runs.c.id == arg("id"), _standing
-)
+RUN_COLUMNS = [
+    *(runs.c[name] for name in Run.__struct_fields__ if name in runs.c),
+    sa.func.coalesce(runs.c.retried_from, runs.c.id).label("first_attempt_id"),
+]
+
+_run = sa.select(*RUN_COLUMNS).where(runs.c.id == arg("id"), standing)
 _RUN = Statement(_run.where(visible(runs)))
 _CANCELLABLE_RUN = Statement(
     _run.where(runs.c.company == arg("company")).where(
@@ -51,7 +54,7 @@ _replies = sa.select(
     runs.c.status,
     runs.c.tail_position,
     _ended,
-).where(runs.c.id == sa.any_(arg("ids", Keys)), _standing)
+).where(runs.c.id == sa.any_(arg("ids", Keys)), standing)
 _ANY_REPLIES, _VISIBLE_REPLIES = Statement(_replies), Statement(_replies.where(visible(runs)))
 
 
@@ -90,7 +93,7 @@ _LOG = Statement(
         runs.c.id == arg("id"),
         runs.c.conversation_id == arg("conversation_id"),
         visible(runs),
-        _standing,
+        standing,
     )
 )
 

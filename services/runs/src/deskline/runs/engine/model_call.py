@@ -1,0 +1,77 @@
+"""One call to a model: committed before it is made, and metered however it ends."""
+
+from collections.abc import Callable
+
+from opentelemetry.trace import SpanKind
+
+from deskline.chassis.settings import Settings
+from deskline.chassis.telemetry import span
+from deskline.contracts.errors import Code, DesklineError
+from deskline.contracts.parts import TextKind
+from deskline.contracts.usage import CallOutcome
+from deskline.runs.agents.definitions import ModelDefinition
+from deskline.runs.engine import metering
+from deskline.runs.engine.recorder import Recorder
+from deskline.runs.engine.stopping import CancelRequestedError
+from deskline.runs.models.protocol import AssistantMessage, Prompt, ProviderError, Response
+from deskline.runs.prompting.estimates import BYTES_PER_TOKEN
+
+
+def out_of_tokens(settings: Settings) -> DesklineError:
+    message = f"The run needs more tokens; {settings.limit('max_run_tokens')}."
+    return DesklineError(Code.LIMIT_EXCEEDED, message)
+
+
+class ModelCall:
+    """With no model it is the echo, which is not metered. With `show`, readers see the stream."""
+
+    def __init__(self, recorder: Recorder, model: ModelDefinition | None, *, show: bool) -> None:
+        self._recorder = recorder
+        self._model = model
+        self._show: Callable[[TextKind, str], None] | None = (
+            recorder.log.write_text if show else None
+        )
+        self._written: dict[TextKind, list[str]] = {"text": [], "reasoning": []}
+        tokens_left = recorder.engine.settings.max_run_tokens - recorder.run.progress.tokens
+        self._characters_left = tokens_left * BYTES_PER_TOKEN
+
+    async def make(self, prompt: Prompt) -> AssistantMessage:
+        recorder, run = self._recorder, self._recorder.run
+        call = metering.open_call(self._model, prompt) if self._model else None
+        run.progress.open_call = call
+        run.progress.streaming_from = len(run.parts)
+        await recorder.checkpoint()
+        if run.cancel_requested:
+            run.progress.open_call = None  # never made, so nothing to meter
+            raise CancelRequestedError
+
+        response = Response(self._write)
+        outcome: CallOutcome = "failed"
+        try:
+            with span(f"chat {call.model if call else 'echo'}", SpanKind.CLIENT):
+                async with recorder.stopper.interruptible():
+                    await recorder.engine.providers.adapter(self._model).respond(prompt, response)
+            outcome = "completed"
+        except CancelRequestedError:
+            outcome = "cancelled"
+            raise
+        except ProviderError as error:
+            if not error.billable and not any(self._written.values()):
+                response.tokens = metering.NOTHING_USED
+            raise
+        finally:
+            text, reasoning = ("".join(self._written[kind]) for kind in ("text", "reasoning"))
+            recorder.log.end_text()
+            if call:
+                written = text, reasoning, *(c.name + c.arguments for c in response.tool_calls)
+                recorder.settle_call(response.tokens or metering.estimate(call, written), outcome)
+        run.progress.streaming_from = None
+        return AssistantMessage(text, tuple(response.tool_calls), reasoning, response.provider_data)
+
+    def _write(self, kind: TextKind, text: str) -> None:
+        self._characters_left -= len(text)
+        if self._characters_left < 0:
+            raise out_of_tokens(self._recorder.engine.settings)
+        self._written[kind].append(text)
+        if self._show:
+            self._show(kind, text)

@@ -1,0 +1,51 @@
+"""Taking up a run that a dead worker left, or the work of the run that this one retries."""
+
+from functools import partial
+
+from deskline.chassis.tasks import persist
+from deskline.contracts.run_events import MessageReset
+from deskline.contracts.runs import RunStatus, StepKind
+from deskline.runs.engine import metering, store
+from deskline.runs.engine.recorder import Recorder
+from deskline.runs.models.protocol import ModelMessage, ToolMessage
+from deskline.runs.reading.shown import as_shown
+
+MAX_CRASHES = 3
+
+
+async def recover(recorder: Recorder) -> None:
+    """Withdraw the unfinished answer so as to ask again, unless the run is to end here."""
+    run, progress = recorder.run, recorder.run.progress
+    shown, _ = await as_shown(
+        recorder.engine.tail, run.id, run.parts, run.sequence, run.tail_position
+    )
+    streamed = [] if progress.streaming_from is None else shown[progress.streaming_from :]
+    recorder.log.jump()
+    if run.cancel_requested or run.crashes >= MAX_CRASHES:
+        recorder.log.stage(MessageReset(run.reply_id, shown))
+    else:
+        recorder.withdraw_streamed_parts()
+        run.status = RunStatus.RUNNING
+    recorder.add_step(StepKind.NOTE, "recovery", "The run's worker stopped, and another went on.")
+    if progress.open_call:
+        written = (part.get("text", "") for part in streamed)
+        recorder.settle_call(metering.estimate(progress.open_call, written), "orphaned")
+
+
+async def carry_over(recorder: Recorder) -> list[list[ModelMessage]]:
+    """After a failure, the finished tool calls stand. Returns the rounds that hold them."""
+    run, progress = recorder.run, recorder.run.progress
+    earlier = await persist(partial(store.earlier_attempt, recorder.engine.database, run))
+    progress.acted |= earlier.progress.acted
+    progress.ask_again |= earlier.progress.acted
+    if earlier.status is not RunStatus.FAILED:
+        return []
+    kept = [each for each in earlier.rounds if each and isinstance(each[-1], ToolMessage)]
+    for messages in kept:
+        recorder.add_round(messages)
+    progress.carried_rounds = len(kept)
+    results = [index for index, part in enumerate(earlier.parts) if part["type"] == "tool-result"]
+    for part in earlier.parts[: max(results, default=-1) + 1]:
+        if part["type"] != "compaction":
+            recorder.add_part(part)
+    return kept
