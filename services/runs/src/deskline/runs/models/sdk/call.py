@@ -14,13 +14,15 @@ from pydantic_ai.tools import ToolDefinition
 
 from deskline.chassis.settings import Settings
 from deskline.contracts.parts import TextKind
+from deskline.contracts.text import clean
 from deskline.runs.models.failures import Failures
 from deskline.runs.models.protocol import Prompt, Response
 from deskline.runs.models.replies import Reply, author, instructions_with_schema
 from deskline.runs.models.sdk import messages
 from deskline.runs.models.sdk.errors import translate
+from deskline.runs.models.sdk.transport import hanging_up
+from deskline.runs.prompting.estimates import estimate_tokens
 
-_CHARACTERS_PER_TOKEN = 4
 _PROVIDER_SETTINGS: dict[str, dict[str, Any]] = {
     "anthropic": {"cache": True},
     "bedrock": {"cache": True},
@@ -43,7 +45,7 @@ class Call:
             limiter.total_tokens = max(limiter.total_tokens, 2 * self._settings.max_worker_runs)
         reply = Reply(prompt, response, self._failures)
         try:
-            async with aclosing(self._pieces(prompt)) as pieces:
+            async with hanging_up(), aclosing(self._pieces(prompt)) as pieces:
                 async for kind, piece in pieces:
                     reply.write(kind, piece)
         finally:
@@ -136,7 +138,7 @@ def _count(reply: Reply, answer: ai.ModelResponse) -> None:
     usage, was_cut = answer.usage, not _stated_reason(answer)
     written = usage.output_tokens
     if was_cut:  # Anthropic counts the input at the start, but the output only at the end
-        characters = len(answer.text or "") + len(answer.thinking or "")
-        characters += sum(len(call.arguments) for call in messages.tool_calls(answer))
-        written = max(written, -(-characters // _CHARACTERS_PER_TOKEN))
+        arguments = (call.arguments for call in messages.tool_calls(answer))
+        texts = answer.text or "", answer.thinking or "", *arguments
+        written = max(written, estimate_tokens(map(clean, texts)))
     reply.count(usage.input_tokens, usage.cache_read_tokens, written, estimated=was_cut)

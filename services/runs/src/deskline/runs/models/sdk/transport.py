@@ -1,7 +1,8 @@
 """Carries the SDKs' requests on our connections, and so under our guard, proxy and time-outs."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import ContextVar
 
 import aiohttp
 import httpx2
@@ -14,6 +15,19 @@ _MAX_REPLY_BYTES = 64 * MIB
 _MAX_ERROR_BYTES = 64 * KIB
 _FRAMING = {"host", "connection", "content-length", "accept-encoding", "content-encoding"}
 _PROTOCOL = {"accept", "content-type", "user-agent", "anthropic-version", "anthropic-beta"}
+
+_open_answers: ContextVar[AsyncExitStack] = ContextVar("open_answers")
+
+
+@asynccontextmanager
+async def hanging_up() -> AsyncIterator[None]:
+    """Around each call. Google's SDK leaves an abandoned stream open, and the model writing."""
+    async with AsyncExitStack() as answers:
+        token = _open_answers.set(answers)
+        try:
+            yield
+        finally:
+            _open_answers.reset(token)
 
 
 class Transport(httpx2.AsyncBaseTransport):
@@ -28,14 +42,13 @@ class Transport(httpx2.AsyncBaseTransport):
         sending = self._connections.request(
             request.method, str(request.url), headers, await request.aread()
         )
-        held = AsyncExitStack()
-        answer = await held.enter_async_context(sending)
+        answer = await _open_answers.get().enter_async_context(sending)
         received = [
             (name, value)
             for name, value in answer.raw_headers
             if name.decode().lower() not in _FRAMING
         ]
-        return httpx2.Response(answer.status, headers=received, stream=_Body(answer, held))
+        return httpx2.Response(answer.status, headers=received, stream=_Body(answer))
 
     def _sends(self, name: str, value: str) -> bool:
         if self._connections.guarded:  # SDKs add headers from the operator's environment
@@ -44,9 +57,8 @@ class Transport(httpx2.AsyncBaseTransport):
 
 
 class _Body(httpx2.AsyncByteStream):
-    def __init__(self, answer: aiohttp.ClientResponse, held: AsyncExitStack) -> None:
+    def __init__(self, answer: aiohttp.ClientResponse) -> None:
         self._answer = answer
-        self._held = held
         self._unread = _MAX_REPLY_BYTES if answer.status == 200 else _MAX_ERROR_BYTES
 
     def __aiter__(self) -> AsyncIterator[bytes]:
@@ -58,6 +70,3 @@ class _Body(httpx2.AsyncByteStream):
             raise StopAsyncIteration
         self._unread -= len(block)
         return block
-
-    async def aclose(self) -> None:
-        await self._held.aclose()
