@@ -6,6 +6,7 @@ from hypothesis import settings
 from tests.support import servers
 from tests.support.model import model_server
 from tests.support.stack import open_stack, prepare_migrated, sql
+from tests.support.tools import Effects, with_tools
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -65,3 +66,25 @@ async def new_stack(postgres, model, tmp_path_factory):
             return await stacks.enter_async_context(opening)
 
         yield start
+
+
+@pytest.fixture(scope="session")
+async def tool_stack(postgres, model, tmp_path_factory):
+    """As `stack`, with the tools of `effect_tools`, and retries that hardly wait."""
+    options = {"configs": [with_tools()], "model_retry_seconds": 0.01}
+    async with open_stack(
+        postgres, tmp_path_factory.mktemp("stack"), model.url, **options
+    ) as shared:
+        yield shared
+        assert "Traceback" not in shared.logs()
+
+
+@pytest.fixture
+def owner(tool_stack):
+    """A person whose agent has tools."""
+    return tool_stack.person()
+
+
+@pytest.fixture
+def effects(tmp_path):
+    return Effects(tmp_path / "effects")

@@ -15,6 +15,7 @@ from deskline.runs import erasure, tables
 from deskline.runs.agents import handlers as agents
 from deskline.runs.agents.catalog import Catalog
 from deskline.runs.agents.configuring import configure
+from deskline.runs.calling.catalog import list_tools
 from deskline.runs.engine.engine import Engine
 from deskline.runs.inference import handlers as inference
 from deskline.runs.models.providers import open_providers

@@ -1,0 +1,25 @@
+"""Where a piece of text can still be read."""
+
+from nats.js.errors import NotFoundError
+
+TABLES = """SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
+            WHERE schemaname NOT IN ('pg_catalog', 'information_schema')"""
+
+
+async def places_holding(stack, text):
+    places = set()
+    for (table,) in await stack.sql(TABLES):
+        if await stack.sql(f"SELECT FROM {table} row WHERE strpos(row::text, $1) > 0", text):
+            places.add(table)
+    async with stack.nats() as connection:
+        jetstream = connection.jetstream()
+        for stream in await jetstream.streams_info():
+            name = stream.config.name
+            for position in range(1, stream.state.last_seq + 1):
+                try:
+                    message = await jetstream.get_msg(name, position)
+                except NotFoundError:
+                    continue
+                if text.encode() in (message.data or b""):
+                    places.add(name)
+    return places
