@@ -76,7 +76,7 @@ async def tool_stack(postgres, model, tmp_path_factory):
         postgres, tmp_path_factory.mktemp("stack"), model.url, **options
     ) as shared:
         yield shared
-        assert "Traceback" not in shared.logs()
+        assert '"level": "error"' not in shared.logs()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Tools for tests. Each call leaves a line in the file that it is given, so calls can be counted."""
+"""Tools for tests. Each call leaves a line in the file that it is given, to be counted."""
 
 import asyncio
 import time

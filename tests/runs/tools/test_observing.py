@@ -17,7 +17,8 @@ from tests.support.tools import (
 )
 from tests.support.waiting import eventually
 
-STEPS = "status stepCount steps { kind label status arguments output deep { arguments output reasoning } }"
+STEPS = """status stepCount
+  steps { kind label status arguments output deep { arguments output reasoning } }"""
 RUN = f"query ($id: ID!) {{ company {{ agentRun(id: $id) {{ {STEPS} }} }} }}"
 
 
