@@ -17,6 +17,7 @@ from deskline.runs.queue import store
 
 _CLAIMS_AT_ONCE = 100
 _TICKS_PER_LEASE = 5
+_LONGEST_TICK_SECONDS = 1  # a tick also finds released runs, and cancels whose signal was lost
 _FLUSH_SECONDS = 10
 
 log = structlog.get_logger(__name__)
@@ -29,7 +30,7 @@ class Worker:
         self._tasks = Tasks()
         self._held: dict[str, tuple[Execution, asyncio.Task[None]]] = {}
         self._lease_seconds = engine.settings.lease_seconds
-        self._tick_seconds = self._lease_seconds / _TICKS_PER_LEASE
+        self._tick_seconds = min(self._lease_seconds / _TICKS_PER_LEASE, _LONGEST_TICK_SECONDS)
         self._renew_at = 0.0
         self._take_over_at = 0.0
         self.wake = self._tasks.every(self._tick_seconds, self._tick)
