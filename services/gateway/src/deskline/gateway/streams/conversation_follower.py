@@ -8,7 +8,7 @@ from deskline.chassis.tasks import persist
 from deskline.contracts.chat import ConversationChanged, ConversationEvent, JournalPage, ReadJournal
 from deskline.contracts.identity import Principal
 from deskline.gateway.gateway import Gateway
-from deskline.gateway.streams.patience import OPENING_SECONDS, Patience
+from deskline.gateway.streams.patience import CHECK_SECONDS, OPENING_SECONDS, Patience
 
 
 async def follow_conversation(
@@ -26,7 +26,8 @@ async def follow_conversation(
                 await inbox.take(patience.seconds)
             page = JournalPage([], more=False)
             with patience.checking():
-                page = await gateway.bus.call(ReadJournal(conversation_id, after), caller)
+                request = ReadJournal(conversation_id, after)
+                page = await gateway.bus.call(request, caller, CHECK_SECONDS)
             if page.events:
                 patience.note_events()
                 yield page.events

@@ -16,7 +16,7 @@ from deskline.contracts.run_events import Cursor, RunEvent
 from deskline.contracts.runs import ReadLog
 from deskline.gateway.gateway import Gateway
 from deskline.gateway.streams.hub import Inbox
-from deskline.gateway.streams.patience import OPENING_SECONDS, Patience
+from deskline.gateway.streams.patience import CHECK_SECONDS, OPENING_SECONDS, Patience
 
 _SECOND_LOOK_SECONDS = 0.05
 
@@ -36,7 +36,7 @@ class RunFollower:
 
     async def batches(self) -> Batches:
         """The first batch, even if empty, comes as soon as `runs` has allowed the read."""
-        async for events in self._committed(wait_seconds=OPENING_SECONDS):
+        async for events in self._committed(opening=True):
             yield events
         if self._cursor.ended:
             return
@@ -81,11 +81,12 @@ class RunFollower:
             async for events in self._tail(0):
                 yield events
 
-    async def _committed(self, wait_seconds: float = 0) -> Batches:
+    async def _committed(self, *, opening: bool = False) -> Batches:
         cursor, bus = self._cursor, self._gateway.bus
         while True:
             request = ReadLog(self._run_id, self._conversation_id, cursor.sequence)
-            page = await persist(partial(bus.call, request, self._caller), wait_seconds)
+            read = partial(bus.call, request, self._caller)
+            page = await (persist(read, OPENING_SECONDS) if opening else read(CHECK_SECONDS))
             yield cursor.take(page.events)
             if not page.more:
                 break
