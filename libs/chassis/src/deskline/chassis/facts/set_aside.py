@@ -1,7 +1,7 @@
 """Where a service keeps the facts that it could not handle, until an operator replays them."""
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import JSONB, insert
+from sqlalchemy.dialects.postgresql import JSON, insert
 
 from deskline.chassis.sql import Instant, Key, Statement, arg, args
 
@@ -13,7 +13,7 @@ class SetAside:
             metadata,
             sa.Column("id", Key, primary_key=True),
             sa.Column("subject", sa.Text, nullable=False),
-            sa.Column("fact", JSONB),
+            sa.Column("fact", JSON),  # JSONB refuses a NUL, and this must take anything
             sa.Column("error", sa.Text, nullable=False),
             sa.Column("set_aside_at", Instant, nullable=False, server_default=sa.func.now()),
         )

@@ -54,7 +54,7 @@ def upgrade() -> None:
         "set_aside_facts",
         sa.Column("id", KEY, nullable=False),
         sa.Column("subject", sa.Text(), nullable=False),
-        sa.Column("fact", postgresql.JSONB(), nullable=True),
+        sa.Column("fact", postgresql.JSON(), nullable=True),
         sa.Column("error", sa.Text(), nullable=False),
         sa.Column(
             "set_aside_at",
