@@ -87,7 +87,8 @@ async def connect(settings: Settings, name: str, migrations: Path) -> AsyncItera
     try:
         pool = await asyncpg.create_pool(
             settings.required("database_url"),
-            min_size=1,
+            init_size=1,
+            min_size=0,  # with a floor, asyncpg logs tracebacks all through an outage
             max_size=settings.database_connections,
             timeout=_CONNECT_SECONDS,
             max_cached_statement_lifetime=0,
