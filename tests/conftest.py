@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from tests.support import servers
 from tests.support.model import model_server
-from tests.support.stack import open_stack, prepare_migrated
+from tests.support.stack import open_stack, prepare_migrated, sql
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,6 +16,23 @@ async def postgres(tmp_path_factory):
     with servers.postgres(tmp_path_factory.mktemp("postgres")) as server:
         await prepare_migrated(server)
         yield server
+
+
+@pytest.fixture(scope="session")
+async def _second_postgres(tmp_path_factory):
+    with servers.postgres(tmp_path_factory.mktemp("postgres")) as server:
+        await prepare_migrated(server)
+        yield server
+
+
+@pytest.fixture
+async def breakable_postgres(_second_postgres):
+    """For a test that stops its database, and starts it again."""
+    yield _second_postgres
+    try:
+        await sql(_second_postgres.url, "SELECT 1")
+    except OSError:  # the test failed half way
+        _second_postgres.start()
 
 
 @pytest.fixture(scope="session")

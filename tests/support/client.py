@@ -1,10 +1,17 @@
 """One person's use of the API, over HTTP as any frontend would."""
 
+import asyncio
+import io
 import json
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+import aiohttp
+
 from tests.load.harness.sse import read_events
+from tests.support.waiting import eventually
+
+_BACK_OFF_SECONDS = 0.1
 
 MESSAGE_FIELDS = "id role text parts runId cursor complete"
 RUN_EVENTS = """subscription ($runId: ID!, $conversationId: ID!, $after: Int) {
@@ -36,6 +43,11 @@ class Turn:
     run_id: str
     message_id: str
     reply_id: str
+
+    @property
+    def where(self):
+        """The arguments of `runEvents`."""
+        return {"runId": self.run_id, "conversationId": self.conversation_id}
 
 
 class Transcript:
@@ -75,8 +87,10 @@ class Client:
 
     async def execute(self, query, **variables):
         """The whole result, errors included."""
-        body = {"query": query, "variables": variables}
-        async with self.http.post(f"{self.url}/graphql", json=body, headers=self.headers) as answer:
+        # As a file, because aiohttp warns about a large body of plain bytes.
+        body = io.BytesIO(json.dumps({"query": query, "variables": variables}).encode())
+        headers = {"Content-Type": "application/json", **self.headers}
+        async with self.http.post(f"{self.url}/graphql", data=body, headers=headers) as answer:
             return await answer.json()
 
     async def ask(self, query, **variables):
@@ -124,6 +138,16 @@ class Client:
     async def usage(self):
         return (await self.ask(USAGE))["totals"]
 
+    async def metered(self, calls):
+        """The totals, once they count exactly this many model calls."""
+
+        async def reached():
+            totals = await self.usage()
+            assert totals["eventCount"] == calls
+            return totals
+
+        return await eventually(reached)
+
     def post_stream(self, query, headers=None, **variables):
         """The raw response, as an async context manager."""
         headers = {**self.headers, "Accept": "text/event-stream", **(headers or {})}
@@ -144,14 +168,38 @@ class Client:
     async def follow(self, turn, transcript=None, until=None):
         """Reads from the transcript's cursor to the end, or hangs up once `until(transcript)`."""
         transcript = transcript or Transcript()
-        where = {"runId": turn.run_id, "conversationId": turn.conversation_id}
-        async with self.subscribe(RUN_EVENTS, **where, after=transcript.cursor) as events:
+        async with self.subscribe(RUN_EVENTS, **turn.where, after=transcript.cursor) as events:
             async for event in events:
                 transcript.apply(event)
                 if until and until(transcript):
                     return transcript
         assert not until, f"the run ended first: {transcript.events[-3:]}"
         return transcript
+
+    async def follow_through_faults(self, turn, transcript=None):
+        """As the manual says to: resumes after a broken connection or a retryable failure."""
+        transcript = transcript or Transcript()
+        while True:
+            try:
+                return await self.follow(turn, transcript)
+            except (aiohttp.ClientError, ConnectionError):
+                pass
+            except ApiError as error:
+                if not error.retryable:
+                    raise
+            await asyncio.sleep(_BACK_OFF_SECONDS)
+
+    async def assert_kept(self, turn, transcript):
+        """What this client has seen is the stored message, and what a full replay gives."""
+        reply, replay = await self.reply(turn), await self.follow(turn)
+        assert reply["complete"]
+        assert reply["cursor"] == transcript.cursor == replay.cursor
+        assert reply["parts"] == [*transcript.parts.values()] == [*replay.parts.values()]
+
+
+def showing(text):
+    """An `until` for `follow`."""
+    return lambda transcript: transcript.text == text
 
 
 async def _events(response):

@@ -23,6 +23,7 @@ from tests.support.waiting import eventually
 
 DESKLINE = [sys.executable, "-m", "deskline.cli"]
 BACKEND = ("company", "chat", "runs", "usage")
+WORKER_APART = [("gateway", "company", "chat", "usage"), ("runs",)]
 SECRET = secrets.token_hex(32)
 MIGRATED = "migrated"
 
@@ -111,6 +112,12 @@ class Process:
     async def kill(self):
         await self.stop(signal.SIGKILL)
 
+    async def metric(self, name):
+        """The sum of the samples whose lines start with `name`."""
+        async with self._stack.http.get(f"http://127.0.0.1:{self.ops_port}/metrics") as response:
+            lines = (await response.text()).splitlines()
+        return sum(float(line.split()[-1]) for line in lines if line.startswith(name))
+
 
 class Stack:
     def __init__(self, folder, http, database_url, broker, configs, env):
@@ -161,7 +168,7 @@ class Stack:
 
     @asynccontextmanager
     async def nats(self):
-        connection = await nats.connect(self.broker.url)
+        connection = await nats.connect(self.broker.url.split(","))
         try:
             yield connection
         finally:
@@ -172,7 +179,9 @@ class Stack:
 
 
 @asynccontextmanager
-async def open_stack(postgres, folder, model_url, layout=None, configs=None, env=None, **settings):
+async def open_stack(
+    postgres, folder, model_url, layout=None, configs=None, env=None, nats=servers.nats, **settings
+):
     """`layout` lists the services of each process; `configs` are the texts of TOML files."""
     name = unique("stack").replace("-", "_")
     await sql(postgres.url, f"CREATE DATABASE {name} TEMPLATE {MIGRATED}")
@@ -181,7 +190,7 @@ async def open_stack(postgres, folder, model_url, layout=None, configs=None, env
         paths.append(folder / f"company-{number}.toml")
         paths[-1].write_text(text.replace("MODEL_URL", model_url))
     connector, patient = aiohttp.TCPConnector(limit=0), aiohttp.ClientTimeout(total=None)
-    with servers.nats(folder) as broker:
+    with nats(folder) as broker:
         settings = {"jwt_secret": SECRET, "database_connections": 4, **settings}
         variables = environment(database_url=database_url, nats_url=broker.url, **settings)
         async with aiohttp.ClientSession(connector=connector, timeout=patient) as http:

@@ -1,0 +1,66 @@
+"""A real nginx from conda-forge, as a reverse proxy with no setting that helps a stream."""
+
+import asyncio
+import grp
+import os
+import pwd
+import sys
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from deskline.cli.ports import free_port
+from tests.support.waiting import eventually
+
+_PREFIX = Path(sys.prefix) / "nginx"
+_TEMPORARY = "client_body", "proxy", "fastcgi", "scgi", "uwsgi"
+
+
+def _configuration(port, upstream):
+    """Beyond where its files go, only `gzip on` is not nginx's default: distributions ship it."""
+    return f"""
+    daemon off;
+    master_process off;
+    user {pwd.getpwuid(os.getuid()).pw_name} {grp.getgrgid(os.getgid()).gr_name};
+    pid nginx.pid;
+    events {{}}
+    http {{
+      access_log off;
+      gzip on;
+      {" ".join(f"{kind}_temp_path {kind};" for kind in _TEMPORARY)}
+      server {{
+        listen 127.0.0.1:{port};
+        location / {{ proxy_pass {upstream}; }}
+      }}
+    }}
+    """
+
+
+async def _program():
+    installed = _PREFIX / "installed"
+    if not installed.exists():
+        command = sys.executable, "-m", "tests.load.harness.conda_forge", _PREFIX, "nginx"
+        installer = await asyncio.create_subprocess_exec(*command, cwd=Path(__file__).parents[2])
+        assert await installer.wait() == 0, "nginx could not be installed from conda-forge"
+        installed.touch()
+    return _PREFIX / "sbin" / "nginx"
+
+
+@asynccontextmanager
+async def nginx_before(stack, folder):
+    """Yields the proxy's URL."""
+    port, file = free_port(), folder / "nginx.conf"
+    file.write_text(_configuration(port, stack.url))
+    options = "-p", folder, "-c", file, "-e", "stderr"
+    process = await asyncio.create_subprocess_exec(await _program(), *options)
+    url = f"http://127.0.0.1:{port}"
+
+    async def proxying():
+        return await stack.status_of(f"{url}/healthz") == 200
+
+    try:
+        await eventually(proxying)
+        yield url
+    finally:
+        with suppress(ProcessLookupError):
+            process.terminate()
+        await process.wait()
