@@ -1,9 +1,10 @@
 """A process's settings, each read from the environment variable `DESKLINE_<NAME>`."""
 
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from deskline.contracts.identity import Role
 
@@ -20,9 +21,17 @@ def _split(text: Any) -> Any:
     return [i.strip() for i in text.split(",") if i.strip()] if isinstance(text, str) else text
 
 
+def _from_json(text: Any) -> Any:
+    try:
+        return json.loads(text) if isinstance(text, str) else text
+    except ValueError as error:
+        raise ValueError(f"this is not JSON ({error})") from None
+
+
 Port = Annotated[int, Field(ge=0, le=65535)]
 Positive = Annotated[int, Field(gt=0)]
-Seconds = Annotated[float, Field(gt=0)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)]
 CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
@@ -39,7 +48,7 @@ class Settings(BaseSettings):
     ops_port: Port = 0
     development: bool = False
     cors_origins: CommaSeparated = Field(default_factory=list)
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: LogLevel = "info"
 
     jwt_secret: SecretStr | None = None
     secret_key: SecretStr | None = None
@@ -52,13 +61,16 @@ class Settings(BaseSettings):
     jwt_company_claim: str = "company"
     jwt_company: str | None = None
     jwt_role_claim: str = "role"
-    jwt_roles: dict[str, Role] = Field(default_factory=dict)
+    jwt_roles: Annotated[dict[str, Role], NoDecode, BeforeValidator(_from_json)] = Field(
+        default_factory=dict
+    )
 
     heartbeat_seconds: Seconds = 15
-    lease_seconds: Annotated[float, Field(ge=1)] = 5
+    lease_seconds: Annotated[float, Field(ge=1, le=86_400)] = 5
     model_silence_seconds: Seconds = 120
 
     max_body_bytes: Positive = 4 * MIB
+    max_body_values: Positive = 100_000
     max_message_bytes: Positive = MIB
     max_metadata_bytes: Positive = 64 * KIB
     max_query_depth: Positive = 15
@@ -95,5 +107,3 @@ def load_settings(**overrides: Any) -> Settings:
     except ValidationError as error:
         problems = (f"{variable(str(e['loc'][0]))}: {e['msg']}." for e in error.errors())
         raise StartupError(" ".join(problems)) from None
-    except SettingsError as error:
-        raise StartupError(f"A {PREFIX}* variable is not valid JSON: {error}.") from None

@@ -61,6 +61,8 @@ class Tokens:
     def __init__(self, settings: Settings) -> None:
         self._secret = settings.jwt_secret and settings.jwt_secret.get_secret_value()
         self._issuer = _Issuer(settings) if settings.jwt_issuer else None
+        if not self._issuer and (settings.jwt_jwks_url or settings.jwt_issuer_secret):
+            raise StartupError("The issuer's keys are set, but DESKLINE_JWT_ISSUER is not.")
 
     async def identify(self, token: str) -> Identity:
         try:
@@ -89,6 +91,9 @@ class _Issuer:
                 "DESKLINE_JWT_ISSUER needs one of DESKLINE_JWT_JWKS_URL "
                 "and DESKLINE_JWT_ISSUER_SECRET."
             )
+        if settings.jwt_secret and settings.jwt_secret == settings.jwt_issuer_secret:
+            # The host's other tokens would pass as our own, with no audience and no role mapping.
+            raise StartupError("DESKLINE_JWT_ISSUER_SECRET must differ from DESKLINE_JWT_SECRET.")
         try:
             self._keys = settings.jwt_jwks_url and jwt.PyJWKClient(
                 settings.jwt_jwks_url,

@@ -1,5 +1,7 @@
 """Query text, parsed, measured and validated once."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
@@ -27,6 +29,8 @@ from deskline.gateway.graphql.schema import executable
 
 _CACHED_CHARACTERS = 512 * KIB  # a parsed document takes some hundred times its text
 _LONGEST_CACHED = 16 * KIB
+_LONGEST_INLINE = KIB
+_LONGEST_LOCATED = 64 * KIB  # the text is read again to locate each error
 _MOST_ERRORS = 20
 
 
@@ -36,25 +40,40 @@ class Documents:
         self._cache = LRUCache[str, tuple[DocumentNode, int]](
             _CACHED_CHARACTERS, getsizeof=lambda entry: entry[1]
         )
+        self._aside = ThreadPoolExecutor(1)
 
-    def checked(self, query: str) -> DocumentNode:
+    async def checked(self, query: str) -> DocumentNode:
         if cached := self._cache.get(query):
             return cached[0]
+        if len(query) <= _LONGEST_INLINE:
+            document = self._check(query)
+        else:  # it can take a second, and every stream on this gateway would wait
+            loop = asyncio.get_running_loop()
+            document = await loop.run_in_executor(self._aside, self._check, query)
+        if len(query) <= _LONGEST_CACHED:
+            self._cache[query] = document, len(query)
+        return document
+
+    def _check(self, query: str) -> DocumentNode:
         document = self._parse(query)
         try:
             self._check_size(document)
         except RecursionError:
             raise invalid_input("The query's fragments are nested too deeply.") from None
         if errors := validate(executable, document, max_errors=_MOST_ERRORS):
+            if errors[0].message == "Validation aborted.":
+                raise invalid_input("The query repeats too many fields or fragments to be checked.")
             raise BadOperationError(errors)
-        if len(query) <= _LONGEST_CACHED:
-            self._cache[query] = document, len(query)
         return document
 
     def _parse(self, query: str) -> DocumentNode:
+        huge = len(query) > _LONGEST_LOCATED
         try:
-            document = parse(query, max_tokens=self._settings.max_query_tokens)
+            document = parse(query, no_location=huge, max_tokens=self._settings.max_query_tokens)
         except GraphQLError as error:
+            if "tokens. Parsing aborted" in error.message:
+                limit = self._settings.limit("max_query_tokens")
+                raise invalid_input(f"The query has too many tokens; {limit}.") from None
             raise BadOperationError([error]) from None
         cleaned: DocumentNode = visit(document, _CleanLiterals()) if "\\u" in query else document
         return cleaned

@@ -8,6 +8,7 @@ from typing import Any, cast
 from graphql import (
     DocumentNode,
     ExecutionResult,
+    GraphQLError,
     GraphQLObjectType,
     OperationType,
     create_source_event_stream,
@@ -67,8 +68,11 @@ class Operation(StrawberryGraphQLCoreExecutionContext):
         source = await opening if isawaitable(opening) else opening
         if isinstance(source, ExecutionResult):
             raise error_from(failure_of((source.errors or [])[0]))
-        key, project = self.event_projection()
         async with aclosing(source):
+            try:
+                key, project = self.event_projection()
+            except GraphQLError as error:  # a directive's variable is null
+                raise BadOperationError([error]) from None
             async for events in source:
                 yield b"".join([_frame(key, project, event) for event in events])
 

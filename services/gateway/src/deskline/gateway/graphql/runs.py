@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import strawberry
+from graphql import GRAPHQL_MAX_INT
 from strawberry import ID
 
 from deskline.contracts import errors, run_events, runs
@@ -69,7 +70,7 @@ class Subscription:
     ) -> AsyncGenerator[Any, None]:
         """The run's events after a cursor, each once and in order, until the run ends."""
         context = info.context
-        start = resume_point(context, after)
+        start = resume_point(context, after, GRAPHQL_MAX_INT)
         return RunFollower(
             context.gateway, context.caller, run_id, conversation_id, start
         ).batches()

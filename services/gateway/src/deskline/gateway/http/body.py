@@ -29,7 +29,7 @@ async def read_json(request: Request, settings: Settings) -> Any:
                 raise BodyTooLargeError(settings)
         # The standard parser, because msgspec refuses the half of a surrogate pair that a
         # browser sends when text was cut in the middle of an emoji.
-        return _cleaned(_decode(body.decode("utf-8-sig")), MAX_NESTING)
+        return _Cleaner(settings).cleaned(_decode(body.decode("utf-8-sig")), MAX_NESTING)
     except ClientDisconnect:
         raise invalid_input("The request body ended early.") from None
     except UnicodeDecodeError as error:
@@ -47,15 +47,26 @@ def _refuse_constant(name: str) -> NoReturn:
 _decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
 
 
-def _cleaned(value: Any, levels: int) -> Any:
-    if levels < 0:
-        raise RecursionError
-    match value:
-        case str():
-            return clean(value)
-        case dict():
-            return {clean(key): _cleaned(item, levels - 1) for key, item in value.items()}
-        case list():
-            return [_cleaned(item, levels - 1) for item in value]
-        case _:
-            return value
+class _Cleaner:
+    """Counts values too: a few megabytes hold millions, which would take seconds to coerce."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._values = 0
+
+    def cleaned(self, value: Any, levels: int) -> Any:
+        self._values += 1
+        if self._values > self._settings.max_body_values:
+            limit = self._settings.limit("max_body_values")
+            raise invalid_input(f"The request body has too many values; {limit}.")
+        if levels < 0:
+            raise RecursionError
+        match value:
+            case str():
+                return clean(value)
+            case dict():
+                return {clean(key): self.cleaned(item, levels - 1) for key, item in value.items()}
+            case list():
+                return [self.cleaned(item, levels - 1) for item in value]
+            case _:
+                return value

@@ -59,7 +59,7 @@ class Routes:
                 return graphql_refusal(error)
             streaming = "text/event-stream" in headers.get("accept", "")
             try:
-                operation = self._prepare(body, credential, request)
+                operation = await self._prepare(body, credential, request)
                 if not operation.is_subscription:
                     result = await operation.result()
                 elif streaming:
@@ -90,7 +90,7 @@ class Routes:
                 variables[name] = clean(value)
             if "after" in given:
                 variables["after"] = parse_cursor("after", given["after"])
-            operation = self._prepare(_Body(_RUN_EVENTS, variables), credential, request)
+            operation = await self._prepare(_Body(_RUN_EVENTS, variables), credential, request)
             try:
                 return await self._stream(operation, credential)
             except UnavailableError as error:
@@ -99,9 +99,9 @@ class Routes:
     async def graphiql(self, _: Request) -> Response:
         return HTMLResponse(get_graphql_ide_html("graphiql"))
 
-    def _prepare(self, body: _Body, credential: Credential, request: Request) -> Operation:
+    async def _prepare(self, body: _Body, credential: Credential, request: Request) -> Operation:
         context = Context(self._gateway, credential, request.headers.get("last-event-id"))
-        document = self._documents.checked(body.query)
+        document = await self._documents.checked(body.query)
         return Operation.prepare(
             document, body.operation_name or None, body.variables or {}, context
         )
