@@ -81,6 +81,14 @@ def visible(table: sa.FromClause) -> sa.ColumnElement[bool]:
     )
 
 
+def only_checked(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """Conditions that no index is chosen for, beside a key that already finds the row.
+
+    While a table is small every index looks as good as its key, and such a plan stays cached.
+    """
+    return sa.and_(*conditions).self_group(against=sa.sql.operators.is_).is_(sa.true())
+
+
 def seen_by(caller: Principal) -> dict[str, Any]:
     return {"company": caller.company, "audiences": caller.audiences}
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from deskline.chassis.database import Database, view, views
 from deskline.chassis.facts.outbox import entries
 from deskline.chassis.ids import new_id
-from deskline.chassis.sql import Instant, Statement, arg, args, seen_by, visible
+from deskline.chassis.sql import Instant, Statement, arg, args, only_checked, seen_by, visible
 from deskline.chat.journal import append
 from deskline.chat.tables import conversations, outbox
 from deskline.contracts.chat import Conversation, ConversationDeleted
@@ -19,7 +19,8 @@ Place = tuple[datetime, str]
 
 _VIEW = [conversations.c[name] for name in Conversation.__struct_fields__]
 this_conversation = sa.and_(
-    conversations.c.id == arg("conversation_id"), visible(conversations), ~conversations.c.deleted
+    conversations.c.id == arg("conversation_id"),
+    only_checked(visible(conversations), ~conversations.c.deleted),
 )
 
 _CREATE = Statement(

@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from deskline.chassis.database import Row
-from deskline.chassis.sql import Statement, arg, seen_by, visible
+from deskline.chassis.sql import Statement, arg, only_checked, seen_by, visible
 from deskline.chat.chat import Chat
 from deskline.chat.conversations import store as conversations
 from deskline.chat.journal.append import MESSAGE_ADDED
@@ -17,16 +17,22 @@ from deskline.contracts.parts import text_of
 
 
 def _page() -> Statement:
-    size = sa.func.coalesce(messages.c.size, 0)
-    about = sa.and_(messages.c.company == journal.c.company, messages.c.id == journal.c.message_id)
+    # With its LIMIT this stays one look-up by key for each entry, whatever the statistics say.
+    message = (
+        sa.select(*messages.c["role", "run_id", "parts", "cursor", "size"])
+        .where(messages.c.company == journal.c.company, messages.c.id == journal.c.message_id)
+        .limit(sa.literal_column("1"))
+        .lateral("message")
+    )
+    size = sa.func.coalesce(message.c.size, 0)
     entries = (
         sa.select(
             *journal.c["position", "type", "message_id", "payload", "created_at"],
-            *messages.c["role", "run_id", "parts", "cursor"],
+            *message.c["role", "run_id", "parts", "cursor"],
             (sa.func.sum(size).over(order_by=journal.c.position) - size).label("bytes_before"),
         )
-        .select_from(journal.outerjoin(messages, about))
-        .where(visible(journal), journal.c.conversation_id == arg("conversation_id"))
+        .select_from(journal.outerjoin(message, sa.true()))
+        .where(journal.c.conversation_id == arg("conversation_id"), only_checked(visible(journal)))
         .where(journal.c.position > arg("after", sa.BigInteger))
         .order_by(journal.c.position)
         .limit(arg("rows", sa.Integer))

@@ -5,13 +5,16 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from deskline.chassis.database import Database
-from deskline.chassis.sql import Statement, arg, seen_by, visible
+from deskline.chassis.sql import Statement, arg, only_checked, seen_by, visible
 from deskline.chat.conversations.store import this_conversation
 from deskline.chat.tables import messages
 from deskline.contracts.chat import Message, MessageRole
 from deskline.contracts.identity import Principal
 
-_in_conversation = sa.and_(visible(messages), messages.c.conversation_id == arg("conversation_id"))
+_in_conversation = sa.and_(
+    messages.c.company == arg("company"),
+    only_checked(visible(messages), messages.c.conversation_id == arg("conversation_id")),
+)
 
 
 class Stretch(NamedTuple):

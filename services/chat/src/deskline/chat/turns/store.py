@@ -205,11 +205,13 @@ async def obstacle(database: Database, caller: Principal, request: SendMessage) 
 
 
 _not_deleted = sa.and_(conversations.c.id == open_turns.c.conversation_id, ~conversations.c.deleted)
+_said = sa.select(messages.c.parts).where(
+    messages.c.company == open_turns.c.company, messages.c.id == open_turns.c.message_id
+)
 _TURNS = Statement(
-    sa.select(open_turns, *conversations.c["audience", "agent_id"], messages.c.parts)
+    sa.select(open_turns, *conversations.c["audience", "agent_id"], _said.label("parts"))
     .where(open_turns.c.conversation_id == arg("conversation_id"), _not_deleted)
     .where(open_turns.c.company == arg("company"), ~open_turns.c.handed_over)
-    .where(messages.c.company == open_turns.c.company, messages.c.id == open_turns.c.message_id)
     .order_by(open_turns.c.number)
 )
 _DOUBTFUL = Statement(
