@@ -1,6 +1,8 @@
 """What the chat service's handlers work with."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from deskline.chassis.bus import Bus
 from deskline.chassis.database import Database
@@ -16,3 +18,7 @@ class Chat:
     database: Database
     relay: Relay
     sends: GroupCommit
+    handing_over: WeakValueDictionary[str, asyncio.Lock] = field(
+        default_factory=WeakValueDictionary
+    )
+    """By conversation."""

@@ -1,5 +1,7 @@
 """`sendMessage`."""
 
+import asyncio
+
 from deskline.chassis.limits import check_metadata
 from deskline.chassis.settings import Settings
 from deskline.chassis.tasks import persist
@@ -26,7 +28,7 @@ async def send(chat: Chat, caller: Principal, request: SendMessage) -> Sent:
         if isinstance(opened, Sent):  # its first sender may have died before handing it over
             await hand_over_all(chat, caller.company, request.conversation_id)
             return opened
-        await persist(lambda: hand_over(chat, opened), _HANDOVER_SECONDS)
+        await persist(lambda: _hand_over_in_turn(chat, opened), _HANDOVER_SECONDS)
         return opened.sent
     except UnavailableError as error:
         raise UnavailableError(
@@ -35,6 +37,12 @@ async def send(chat: Chat, caller: Principal, request: SendMessage) -> Sent:
         ) from error
     finally:
         await chat.bus.signal(ConversationChanged, request.conversation_id)
+
+
+async def _hand_over_in_turn(chat: Chat, opened: store.OpenTurn) -> None:
+    """A turn that overtakes another resubmits the whole queue, and in a burst most would."""
+    async with chat.handing_over.setdefault(opened.turn.conversation_id, asyncio.Lock()):
+        await hand_over(chat, opened)
 
 
 async def _open_or_find(
