@@ -11,7 +11,7 @@ _FINER = {
     UsagePeriod.DAY: UsagePeriod.HOUR,
     UsagePeriod.HOUR: None,
 }
-LONGEST = {
+_LONGEST = {
     UsagePeriod.HOUR: timedelta(hours=1),
     UsagePeriod.DAY: timedelta(days=1),
     UsagePeriod.MONTH: timedelta(days=31),
@@ -34,7 +34,7 @@ def floor(period: UsagePeriod, moment: datetime) -> datetime:
 
 def ceiling(period: UsagePeriod, moment: datetime) -> datetime:
     start = floor(period, moment)
-    return start if start == moment else floor(period, start + LONGEST[period])
+    return start if start == moment else floor(period, start + _LONGEST[period])
 
 
 def spans(period: UsagePeriod | None, start: datetime, end: datetime) -> Iterator[Span]:

@@ -38,6 +38,7 @@ def _buckets() -> Statement:
         .select_from(span.join(used, sa.true()))
         .group_by(start)
         .order_by(start)
+        .limit(arg("most", sa.Integer))
     )
 
 
@@ -45,7 +46,12 @@ _BUCKETS = _buckets()
 
 
 async def buckets(
-    database: Database, company: str, person: str | None, period: UsagePeriod, spans: Iterable[Span]
+    database: Database,
+    company: str,
+    person: str | None,
+    period: UsagePeriod,
+    spans: Iterable[Span],
+    most: int,
 ) -> list[UsageBucket]:
     """For one person, or with None for the whole company. Periods with no usage are left out."""
     rows = await database.all(
@@ -54,5 +60,6 @@ async def buckets(
         person=person,
         period=period.value,
         spans=[span._asdict() for span in spans],
+        most=most,
     )
     return [UsageBucket(row["bucket"], view(UsageTotals, row)) for row in rows]
