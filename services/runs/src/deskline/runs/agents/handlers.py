@@ -20,20 +20,28 @@ async def has_agent(database: Database, caller: Principal, request: HasAgent) ->
 
 async def configure(settings: Settings, configurations: Sequence[Configuration]) -> None:
     async with connect(settings, "runs", MIGRATIONS) as database:
+        for config in configurations:
+            if template := config.company.inherits:
+                _require_models(config, await _models_of(database, template, configurations))
         for config in sorted(configurations, key=lambda config: not config.company.template):
             company = config.company
             agents = {agent.id: agent_from(agent) for agent in config.agent}
             if not agents and not company.inherits:
                 agents = _IMPLIED_AGENTS
-            if company.inherits:
-                await _require_inherited_models(database, company.inherits, config)
             await store.configure(database, company.id, [*map(model_from, config.model)], agents)
 
 
-async def _require_inherited_models(
-    database: Database, template: str, config: Configuration
-) -> None:
-    known = {*await store.model_ids(database, template), *(model.id for model in config.model)}
+async def _models_of(
+    database: Database, template: str, configurations: Sequence[Configuration]
+) -> list[str]:
+    for config in configurations:
+        if config.company.id == template:
+            return [model.id for model in config.model]
+    return await store.model_ids(database, template)
+
+
+def _require_models(config: Configuration, inherited: Sequence[str]) -> None:
+    known = {*inherited, *(model.id for model in config.model)}
     for agent in config.agent:
         if agent.model is not None and agent.model not in known:
             raise StartupError(
