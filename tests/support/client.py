@@ -158,6 +158,8 @@ class Client:
     async def subscribe(self, query, headers=None, **variables):
         """Yields an iterator of events. A stream-level failure raises ApiError."""
         async with self.post_stream(query, headers, **variables) as response:
+            if response.status == 503:  # the caller could not be identified yet
+                raise ApiError((await response.json())["errors"][0])
             assert response.status == 200, await response.text()
             events = _events(response)
             try:

@@ -15,8 +15,8 @@ _PREFIX = Path(sys.prefix) / "nginx"
 _TEMPORARY = "client_body", "proxy", "fastcgi", "scgi", "uwsgi"
 
 
-def _configuration(port, upstream):
-    """Beyond where its files go, only `gzip on` is not nginx's default: distributions ship it."""
+def _configuration(port, upstream, http_version):
+    """Distributions ship `gzip on`. The rest are defaults, or say where files go."""
     return f"""
     daemon off;
     master_process off;
@@ -26,6 +26,7 @@ def _configuration(port, upstream):
     http {{
       access_log off;
       gzip on;
+      proxy_http_version {http_version};
       {" ".join(f"{kind}_temp_path {kind};" for kind in _TEMPORARY)}
       server {{
         listen 127.0.0.1:{port};
@@ -46,10 +47,10 @@ async def _program():
 
 
 @asynccontextmanager
-async def nginx_before(stack, folder):
+async def nginx_before(stack, folder, http_version):
     """Yields the proxy's URL."""
     port, file = free_port(), folder / "nginx.conf"
-    file.write_text(_configuration(port, stack.url))
+    file.write_text(_configuration(port, stack.url, http_version))
     options = "-p", folder, "-c", file, "-e", "stderr"
     process = await asyncio.create_subprocess_exec(await _program(), *options)
     url = f"http://127.0.0.1:{port}"

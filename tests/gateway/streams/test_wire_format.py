@@ -47,10 +47,11 @@ async def test_each_event_is_a_numbered_next_frame_and_complete_ends_them(person
 
 
 @both_shapes
-async def test_a_stream_is_neither_cached_nor_compressed(person, finished, shape):
+async def test_a_stream_is_not_cached_buffered_or_compressed(person, finished, shape):
     async with shape(person, finished, {"Accept-Encoding": "gzip, br"}) as response:
         assert response.content_type == "text/event-stream"
         assert response.headers["Cache-Control"] == "no-store, no-transform"
+        assert response.headers["X-Accel-Buffering"] == "no"
         assert "Content-Encoding" not in response.headers
 
 
@@ -134,12 +135,13 @@ async def test_a_quiet_stream_gets_comments_as_heartbeats(new_stack, model):
 
 
 @both_shapes
-async def test_frames_pass_a_default_nginx_at_once(stack, person, model, tmp_path, shape):
+@pytest.mark.parametrize("http", ["1.0", "1.1"], ids=["older default", "newer default"])
+async def test_frames_pass_a_default_nginx_at_once(stack, person, model, tmp_path, shape, http):
     words, gates = ["one", "two", "three"], [Gate() for _ in range(3)]
     held = [item for word, gate in zip(words, gates, strict=True) for item in (say(word), gate)]
     turn = await person.start(model.plan([*held, *finish()]).prompt)
 
-    async with nginx_before(stack, tmp_path) as url:
+    async with nginx_before(stack, tmp_path, http) as url:
         proxied = Client(stack.http, url, person.token)
         async with shape(proxied, turn, {"Accept-Encoding": "gzip"}) as response:
             assert response.headers["Server"].startswith("nginx")
