@@ -14,7 +14,7 @@ WITH_TOOLS := PATH="$$PWD/$(BIN):$$PATH:$$PWD/.bootstrap/bin"
 # Node comes from a wheel, which puts no command on PATH.
 IN_CLIENTS := cd tests/clients && ../../$(BIN)/python
 
-.PHONY: up test lint format schema lock bench real-model
+.PHONY: up test lint format schema lock bench bench-agents real-model
 
 up: .venv/.installed
 	@exec $(BIN)/deskline up $(ARGS)
@@ -44,6 +44,9 @@ lock: | $(UV_IF_FETCHED)
 
 bench: .venv/.installed-dev
 	$(WITH_TOOLS) $(BIN)/python -m tests.load.compare $(ARGS)
+
+bench-agents: .venv/.installed-dev
+	$(BIN)/python -m tests.load.agents $(ARGS)
 
 real-model: .venv/.installed-dev
 	$(WITH_TOOLS) $(BIN)/python -m tests.real_model $(ARGS)

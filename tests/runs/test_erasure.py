@@ -1,33 +1,10 @@
 import signal
 
-from nats.js.errors import NotFoundError
-
 from tests.support.client import showing
+from tests.support.leftovers import places_holding
 from tests.support.model import Gate, call_tool, finish, say
 from tests.support.stack import WORKER_APART, unique
 from tests.support.waiting import eventually
-
-TABLES = """SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
-            WHERE schemaname NOT IN ('pg_catalog', 'information_schema')"""
-
-
-async def places_holding(stack, text):
-    places = set()
-    for (table,) in await stack.sql(TABLES):
-        if await stack.sql(f"SELECT FROM {table} row WHERE strpos(row::text, $1) > 0", text):
-            places.add(table)
-    async with stack.nats() as connection:
-        jetstream = connection.jetstream()
-        for stream in await jetstream.streams_info():
-            name = stream.config.name
-            for position in range(1, stream.state.last_seq + 1):
-                try:
-                    message = await jetstream.get_msg(name, position)
-                except NotFoundError:
-                    continue
-                if text.encode() in (message.data or b""):
-                    places.add(name)
-    return places
 
 
 async def test_deleted_text_is_nowhere_and_a_late_worker_cannot_write_it_back(new_stack, model):

@@ -1,15 +1,12 @@
 """A request's JSON body: limited in size and depth, and with its text cleaned."""
 
-import json
-from typing import Any, NoReturn
+from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 
 from deskline.chassis.settings import Settings
 from deskline.contracts.errors import Code, DesklineError, invalid_input
-from deskline.contracts.text import clean
-
-MAX_NESTING = 64
+from deskline.contracts.text import MAX_NESTING, TooManyValuesError, parse_json
 
 
 class BodyTooLargeError(DesklineError):
@@ -27,9 +24,11 @@ async def read_json(request: Request, settings: Settings) -> Any:
             body += chunk
             if len(body) > settings.max_body_bytes:
                 raise BodyTooLargeError(settings)
-        # The standard parser, because msgspec refuses the half of a surrogate pair that a
-        # browser sends when text was cut in the middle of an emoji.
-        return _Cleaner(settings).cleaned(_decode(body.decode("utf-8-sig")), MAX_NESTING)
+        # A few megabytes hold millions of values, which would take seconds to coerce.
+        return parse_json(body.decode("utf-8-sig"), settings.max_body_values)
+    except TooManyValuesError:
+        limit = settings.limit("max_body_values")
+        raise invalid_input(f"The request body has too many values; {limit}.") from None
     except ClientDisconnect:
         raise invalid_input("The request body ended early.") from None
     except UnicodeDecodeError as error:
@@ -38,35 +37,3 @@ async def read_json(request: Request, settings: Settings) -> Any:
         raise invalid_input(f"The request body is nested more than {MAX_NESTING} deep.") from None
     except ValueError as error:
         raise invalid_input(f"The request body is not JSON: {error}.") from None
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a number")
-
-
-_decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
-
-
-class _Cleaner:
-    """Counts values too: a few megabytes hold millions, which would take seconds to coerce."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._values = 0
-
-    def cleaned(self, value: Any, levels: int) -> Any:
-        self._values += 1
-        if self._values > self._settings.max_body_values:
-            limit = self._settings.limit("max_body_values")
-            raise invalid_input(f"The request body has too many values; {limit}.")
-        if levels < 0:
-            raise RecursionError
-        match value:
-            case str():
-                return clean(value)
-            case dict():
-                return {clean(key): self.cleaned(item, levels - 1) for key, item in value.items()}
-            case list():
-                return [self.cleaned(item, levels - 1) for item in value]
-            case _:
-                return value
