@@ -67,4 +67,5 @@ async def test_deleted_text_is_nowhere_and_a_late_worker_cannot_write_it_back(ne
     await erased()
     assert await person.status(turn) is None
     assert (await person.follow(kept)).text == "Kept"
-    await person.metered(4)
+    # The stopped worker may swallow the news, so that the other one repeats the call first.
+    await person.metered(3 + len(running.requests))

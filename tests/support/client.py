@@ -143,7 +143,7 @@ class Client:
 
         async def reached():
             totals = await self.usage()
-            assert totals["eventCount"] == calls
+            assert totals["eventCount"] == calls, totals
             return totals
 
         return await eventually(reached)

@@ -67,6 +67,19 @@ def broker_errors() -> Iterator[None]:
         raise UnavailableError(f"The message broker is not available ({error}).") from error
 
 
+@contextmanager
+def keeping_cancellation() -> Iterator[None]:
+    """On Python 3.11, nats-py's `wait_for` forgets a cancellation that arrives with the answer."""
+    task = asyncio.current_task()
+    assert task is not None
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError
+
+
 class Bus:
     def __init__(self, connection: Client) -> None:
         self.connection = connection
@@ -89,9 +102,11 @@ class Bus:
         self.require_connection()
         envelope = Envelope(caller, msgspec.Raw(msgspec.json.encode(request)), current_trace())
         body = self.parcels.wrap(msgspec.json.encode(envelope))
+        subject = request_subject(request.route)
         try:
-            message = await self.connection.request(request_subject(request.route), body, seconds)
-            answer: Answer = decoder(Answer)(await self.parcels.unwrap(message.data))
+            with keeping_cancellation():
+                message = await self.connection.request(subject, body, seconds)
+                answer: Answer = decoder(Answer)(await self.parcels.unwrap(message.data))
         except nats.errors.Error as error:
             service = request.route.partition(".")[0]
             absent = isinstance(error, nats.errors.NoRespondersError)

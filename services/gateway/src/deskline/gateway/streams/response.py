@@ -62,6 +62,8 @@ class EventStream(Response):
             async with asyncio.timeout(None) as self._writing:
                 await _write(send, self._first or frames.HEARTBEAT)
                 async for chunk in self._source:
+                    if self._writing is None:  # a library has swallowed the interruption
+                        return
                     await _write(send, chunk)
                 await _write(send, frames.COMPLETE, more=False)
         except TimeoutError:

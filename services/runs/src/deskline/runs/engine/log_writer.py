@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from deskline.chassis.bus import keeping_cancellation
 from deskline.contracts.errors import Code, DesklineError
 from deskline.contracts.parts import TextKind, TextPart
 from deskline.contracts.run_events import (
@@ -93,7 +94,8 @@ class LogWriter:
             self._publishable.clear()
             events, self._unpublished = self._unpublished, []
             if events:
-                await self._tail.append(events, self.uncommitted)
+                with keeping_cancellation():
+                    await self._tail.append(events, self.uncommitted)
                 self._run.tail_position = self._tail.position
 
     def _seal_text(self) -> None:
