@@ -65,13 +65,17 @@ def up(
     from deskline.cli.configuration.loading import load_or_default
     from deskline.cli.configuration.model_option import parse_model, use_model
     from deskline.cli.up.launcher import launch
+    from deskline.contracts.config import Configuration
 
-    configurations = load_or_default(config or [])
-    if model is not None:
-        use_model(configurations, parse_model(model, model_url))
-    elif model_url is not None:
-        raise CommandError("--model-url needs --model.")
-    launch(configurations, data_dir, host=host, port=port, split=split)
+    def load() -> list[Configuration]:
+        configurations = load_or_default(config or [])
+        if model is not None:
+            use_model(configurations, parse_model(model, model_url))
+        elif model_url is not None:
+            raise CommandError("--model-url needs --model.")
+        return configurations
+
+    launch(load, data_dir, host=host, port=port, split=split)
 
 
 @app.command()

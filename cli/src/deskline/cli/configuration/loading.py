@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deskline.cli.configuration.toml_file import read_toml
+from deskline.cli.configuration.watching import note
 from deskline.cli.errors import CommandError
 from deskline.contracts.config import (
     STARTER_COMPANY,
@@ -21,6 +22,7 @@ def load_or_default(paths: Sequence[Path]) -> list[Configuration]:
     """The given files, else ./deskline.toml, else a template with one agent."""
     if paths or os.path.lexists(DEFAULT_FILE):
         return load(paths or [DEFAULT_FILE])
+    note(DEFAULT_FILE)
     company = CompanyConfig(id=STARTER_COMPANY, template=True)
     return [Configuration(company=company, agent=[AgentConfig(id="assistant")])]
 
@@ -50,6 +52,9 @@ def _load_file(path: Path) -> Configuration:
     modules = [path.parent / module for module in configuration.tools.modules]
     for module in modules:
         if not module.is_file():
+            note(module)
             raise CommandError(f"{path}: [tools], modules: there is no file {module}.")
     configuration.tools.modules = [str(module.resolve()) for module in modules]
+    for server in configuration.mcp:
+        server.cwd = str((path.parent / server.cwd).resolve())
     return configuration

@@ -7,6 +7,7 @@ from typing import TypeVar
 import charset_normalizer
 import msgspec
 
+from deskline.cli.configuration.watching import note
 from deskline.cli.configuration.wording import in_toml_words
 from deskline.cli.errors import CommandError
 
@@ -28,6 +29,7 @@ def read_toml(path: Path, expected: type[T]) -> T:
 
 
 def _text(path: Path) -> str:
+    note(path)
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,17 +18,24 @@ from deskline.cli.services import BACKENDS, GATEWAY
 from deskline.cli.survivors import end_survivors, tag_of
 from deskline.cli.up.banner import banner
 from deskline.cli.up.processes import Migration, ServiceProcess
+from deskline.cli.up.reloading import Reloader
 from deskline.cli.up.stop_signals import until_asked_to_stop
 from deskline.cli.up.supervisor import supervise
 from deskline.contracts.config import Configuration
 
 
 def launch(
-    configurations: Sequence[Configuration], data_dir: Path, *, host: str, port: int, split: bool
+    load: Callable[[], Sequence[Configuration]],
+    data_dir: Path,
+    *,
+    host: str,
+    port: int,
+    split: bool,
 ) -> None:
+    reloader = Reloader(load)
     folder = DataFolder(data_dir)
     with folder.claimed():
-        launcher = _Launcher(folder, configurations, host)
+        launcher = _Launcher(folder, reloader, host)
         try:
             with until_asked_to_stop():
                 launcher.run(port, split)
@@ -36,11 +44,10 @@ def launch(
 
 
 class _Launcher:
-    def __init__(
-        self, folder: DataFolder, configurations: Sequence[Configuration], host: str
-    ) -> None:
+    def __init__(self, folder: DataFolder, reloader: Reloader, host: str) -> None:
         self._folder = folder
-        self._configurations = configurations
+        self._reloader = reloader
+        self._configurations = reloader.configurations
         self._host = host
         self._development = ports.is_loopback(host)
         self._stores: list[Child] = []
@@ -74,7 +81,8 @@ class _Launcher:
         state.ready = True
         self._record()
         self._announce(state.url)
-        supervise([*self._stores, *self._services], self._record)
+        reload = partial(self._reloader.check, self._migration)
+        supervise([*self._stores, *self._services], self._record, reload)
 
     def stop(self) -> None:
         """Services first, so that they can hand back their work while the stores still answer."""

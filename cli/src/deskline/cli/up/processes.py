@@ -26,13 +26,13 @@ class Migration(Child):
     def __init__(
         self, configurations: Sequence[Configuration], tag: str, environment: Mapping[str, str]
     ) -> None:
-        self._configurations = configurations
+        self.configurations = configurations
         self._command = _python(tag, "deskline.cli.up.migration")
         self._environment = environment
 
     def launch(self) -> None:
         with tempfile.TemporaryFile() as stdin:
-            stdin.write(msgspec.json.encode(self._configurations))
+            stdin.write(msgspec.json.encode(self.configurations))
             stdin.seek(0)
             self._spawn(self._command, self._environment, stdin)
 

@@ -51,11 +51,14 @@ class _Watch:
         self.pause = min(self.pause * 2, _LONGEST_PAUSE)
 
 
-def supervise(children: Sequence[Child], on_change: Callable[[], None]) -> NoReturn:
+def supervise(
+    children: Sequence[Child], on_change: Callable[[], None], each_round: Callable[[], None]
+) -> NoReturn:
     """Raises the failure of a child that can no longer start."""
     watches = [_Watch(child, time.monotonic()) for child in children]
     while True:
         time.sleep(0.1)
+        each_round()
         for watch in watches:
             if watch.check(time.monotonic()):
                 on_change()

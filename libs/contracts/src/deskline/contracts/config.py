@@ -215,7 +215,7 @@ class McpConfig(Section):
         # Its tools are named `<id>__<tool>`, which must have only one reading.
         if len(self.id) > 32 or "." in self.id or "__" in self.id + "_":
             raise ValueError(
-                "`id` has at most 32 characters, no `.` or `__`, and no `_` at its end"
+                "`id` has at most 32 characters, no `.` or `__`, and no final `_`"
             )
         if (self.command is None) == (self.url is None):
             raise ValueError("an MCP server needs either `command` or `url`")

@@ -1,5 +1,6 @@
 """The public API for your own tools."""
 
-from deskline.tools.declaration import Effect, tool
+from deskline.tools.calls import Result, ToolContext
+from deskline.tools.declaration import Effect, Role, tool
 
-__all__ = ["Effect", "tool"]
+__all__ = ["Effect", "Result", "Role", "ToolContext", "tool"]

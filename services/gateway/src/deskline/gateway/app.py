@@ -18,6 +18,7 @@ from deskline.gateway.auth.authenticator import Authenticator
 from deskline.gateway.auth.throttle import Throttle
 from deskline.gateway.auth.tickets import Tickets
 from deskline.gateway.gateway import Gateway
+from deskline.gateway.http.key_set import key_set_route
 from deskline.gateway.http.responses import rest_refusal
 from deskline.gateway.http.routes import Routes
 from deskline.gateway.rest.routes import ROUTES
@@ -51,6 +52,7 @@ def _application(gateway: Gateway) -> FastAPI:
         routes=[
             Route("/graphql", routes.graphql, methods=["POST"]),
             Route("/runs/events", routes.run_events),
+            key_set_route(gateway.settings),
             *health_routes(partial(_require_services, gateway)),
         ],
         exception_handlers={DesklineError: rest_refusal, HTTPException: rest_refusal},

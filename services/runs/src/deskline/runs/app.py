@@ -25,6 +25,7 @@ from deskline.runs.queue import handlers as queue
 from deskline.runs.queue.worker import Worker
 from deskline.runs.reading import handlers as reading
 from deskline.runs.skills import handlers as skills
+from deskline.runs.tools import preloading
 from deskline.runs.tools.toolbox import open_toolbox
 
 _ERASE_SECONDS = 3
@@ -48,6 +49,7 @@ async def start(runtime: Runtime) -> None:
     await runtime.bus.listen(CancelRequested, worker.notice_cancel)
     runtime.tasks.every(_ERASE_SECONDS, partial(erasure.erase, engine))
     runtime.tasks.every(_EXPIRE_SECONDS, partial(deep_trace.expire, engine))
+    runtime.tasks.every(preloading.SECONDS, partial(preloading.preload, database, engine.toolbox))
 
     catalog = Catalog(runtime.settings, database)
     runtime.requests.add(catalog, [*agents.HANDLERS, *skills.HANDLERS, *inference.HANDLERS])

@@ -1,0 +1,112 @@
+"""The two ways to reach a server."""
+
+import asyncio
+import os
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import anyio
+import httpx2
+from mcp import StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from deskline.contracts.config import McpConfig
+from deskline.runs.tools.credentials import environment
+
+TOKEN_HEADER = "X-Deskline-Token"
+
+_TETHER = str(Path(__file__).with_name("tether.py"))
+_CONNECT_SECONDS = 5
+_LARGEST_EVENT = 16 * 1024 * 1024
+
+Streams = tuple[Any, Any]
+
+
+@dataclass
+class Exchange:
+    """One call's HTTP side. The SDK sends each request in its caller's context."""
+
+    token: str
+    status: int | None = None
+    """Of the answer to the POST, once there is one."""
+
+
+exchange: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
+
+
+@asynccontextmanager
+async def transport(config: McpConfig, on_end: Callable[[], None]) -> AsyncIterator[Streams]:
+    """Calls `on_end` when the server's side ends, which the SDK tells only to calls in flight."""
+    async with _http(config) if config.url else _stdio(config) as (incoming, outgoing):
+        sender, receiver = anyio.create_memory_object_stream[Any]()
+
+        async def relay() -> None:
+            with sender:
+                try:
+                    async for message in incoming:
+                        await sender.send(message)
+                except (anyio.ClosedResourceError, anyio.BrokenResourceError):
+                    pass
+                on_end()
+
+        with sender, receiver:
+            async with anyio.create_task_group() as group:
+                group.start_soon(relay)
+                yield receiver, outgoing
+                group.cancel_scope.cancel()
+
+
+@asynccontextmanager
+async def _stdio(config: McpConfig) -> AsyncIterator[Streams]:
+    parameters = StdioServerParameters(
+        command=sys.executable,
+        args=["-I", "-S", _TETHER, str(os.getpid()), config.command or "", *config.args],
+        env=environment(config.env),
+        cwd=config.cwd,
+    )
+    async with stdio_client(parameters) as streams:
+        yield streams
+
+
+@asynccontextmanager
+async def _http(config: McpConfig) -> AsyncIterator[Streams]:
+    headers = {}
+    if config.credential_env:
+        credential = os.environ.get(config.credential_env, "").strip()
+        if not (credential and credential.isascii() and credential.isprintable()):
+            raise LookupError(f"{config.credential_env} is not set to a credential")
+        headers["Authorization"] = f"Bearer {credential}"
+    client = await asyncio.to_thread(  # it reads the certificate store
+        httpx2.AsyncClient,
+        headers=headers,
+        timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+        limits=httpx2.Limits(
+            max_connections=None, max_keepalive_connections=20, keepalive_expiry=2
+        ),
+        event_hooks={"request": [_add_token], "response": [_note_status]},
+    )
+    async with (
+        client,
+        streamable_http_client(
+            config.url or "",
+            http_client=client,
+            max_sse_event_size=_LARGEST_EVENT,
+            keep_open_on_network_error=True,
+        ) as streams,
+    ):
+        yield streams
+
+
+async def _add_token(request: httpx2.Request) -> None:
+    if current := exchange.get():
+        request.headers[TOKEN_HEADER] = current.token
+
+
+async def _note_status(response: httpx2.Response) -> None:
+    if (current := exchange.get()) and response.request.method == "POST":
+        current.status = response.status_code

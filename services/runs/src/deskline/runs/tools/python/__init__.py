@@ -1,0 +1,1 @@
+"""Users' Python tools, seen from the worker. Their code runs only in `child`."""
