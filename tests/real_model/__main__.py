@@ -2,17 +2,20 @@
 
 import argparse
 import asyncio
+import json
 import sys
 import time
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 import aiohttp
+import jwt
 from platformdirs import user_cache_path
 
 from tests.load.harness.adapter import Run, RunError, open_client
-from tests.load.harness.deskline_adapter import Deskline
+from tests.load.harness.deskline_adapter import COMPANY, JWT_SECRET, Deskline
 from tests.load.harness.deskline_server import deskline_up
 from tests.load.harness.home import Home
 from tests.load.harness.processes import (
@@ -24,9 +27,20 @@ from tests.load.harness.processes import (
 )
 from tests.load.harness.tokens import Rewrite
 from tests.real_model import llama
+from tests.support.client import Client
 
 MESSAGE = "In three sentences, why is the sky blue?"
+TOOL_MESSAGE = "Use a function: what is the weather in Paris?"
 REPLY_WAIT_S, REPORT_WAIT_S = 180, 10
+
+TOOL_AGENT = f"""
+[[agent]]
+id = "forecaster"
+tools = ["get_weather"]
+
+[tools]
+modules = [{json.dumps(str(Path(__file__).with_name("weather.py")))}]
+"""
 
 USAGE = """query($start: DateTime!, $end: DateTime!) {
   usageReport(period: DAY, from: $start, to: $end) {
@@ -101,6 +115,19 @@ async def converse(port: int, model_port: int, message: str) -> list[Check]:
     ]
 
 
+async def use_a_tool(port: int) -> list[Check]:
+    claims = {"sub": "reader", "company": COMPANY, "exp": int(time.time()) + REPLY_WAIT_S}
+    async with asyncio.timeout(REPLY_WAIT_S), aiohttp.ClientSession() as http:
+        person = Client(http, f"http://127.0.0.1:{port}", jwt.encode(claims, JWT_SECRET))
+        reply = await person.follow(await person.start(TOOL_MESSAGE, agentId="forecaster"))
+    print(f"\n> {TOOL_MESSAGE}\n", *reply.parts.values(), "", sep="\n")
+    outputs = [part["output"] for part in reply.parts.values() if part["type"] == "tool-result"]
+    return [
+        Check("the model called the tool", outputs[:1], ["It is 21 degrees and sunny in Paris."]),
+        Check("the run went on to its end", reply.types[-1], "run.completed"),
+    ]
+
+
 def run_checks() -> list[Check]:
     home = Home(user_cache_path("deskline") / "real-model")
     with ExitStack() as cleanup:
@@ -114,11 +141,13 @@ def run_checks() -> list[Check]:
 
         port, model_url = free_port(), f"http://127.0.0.1:{model_port}/v1"
         log = home.log("deskline")
-        server = deskline_up(folder, port, log, model=llama.ALIAS, model_url=model_url)
+        server = deskline_up(
+            folder, port, log, model=llama.ALIAS, model_url=model_url, more_config=TOOL_AGENT
+        )
         cleanup.callback(server.stop)
         print(f"deskline up is ready after {server.start():.1f} s; logs are in {log.parent}")
 
-        return asyncio.run(converse(port, model_port, MESSAGE))
+        return asyncio.run(converse(port, model_port, MESSAGE)) + asyncio.run(use_a_tool(port))
 
 
 def main() -> int:

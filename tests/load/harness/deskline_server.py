@@ -45,9 +45,12 @@ def deskline_up(
     model_url: str,
     executable: str = EXECUTABLE,
     settings: Mapping[str, str] | None = None,
+    more_config: str = "",
 ) -> Service:
     config, data = folder / "deskline.toml", folder / "data"
-    config.write_text(CONFIG.format(company=COMPANY, model=model, model_url=model_url))
+    config.write_text(
+        CONFIG.format(company=COMPANY, model=model, model_url=model_url) + more_config
+    )
     data.mkdir(exist_ok=True)
     env = {name: value for name, value in os.environ.items() if name not in OUTSIDE_SERVERS}
     env |= {**(settings or {}), "DESKLINE_JWT_SECRET": JWT_SECRET}

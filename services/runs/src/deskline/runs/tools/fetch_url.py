@@ -79,27 +79,23 @@ class FetchUrl:
                 body = await response.content.readexactly(_MOST_BYTES + 1)
             except asyncio.IncompleteReadError as whole:
                 body = whole.partial
+        declared = response.headers.get("Content-Type")
         async with self._converting:
-            return await asyncio.to_thread(_read, body, kind, response.charset, str(response.url))
+            return await asyncio.to_thread(_read, body, kind, declared, str(response.url))
 
 
 def _not_text(kind: str) -> ToolResult:
     return result_of(f"The content is {kind} and not text, so it cannot be read.", is_error=True)
 
 
-def _read(body: bytes, kind: str, charset: str | None, url: str) -> ToolResult:
+def _read(body: bytes, kind: str, content_type: str | None, url: str) -> ToolResult:
     import html_to_markdown
-    from charset_normalizer import from_bytes
+    from w3lib.encoding import html_to_unicode
 
     is_cut = len(body) > _MOST_BYTES
-    if is_cut:  # at a line or a word, which is also between two characters
-        body = body[: max(body.rfind(b"\n"), body.rfind(b" "), 0) or _MOST_BYTES]
-    reading = from_bytes(
-        body, cp_isolation=[charset] if charset else None, threshold=100 if charset else 0.2
-    ).best()
-    if reading is None:
+    _, text = html_to_unicode(content_type, body[:_MOST_BYTES])
+    if "\0" in text and not kind.startswith("text/"):
         return _not_text(kind)
-    text = str(reading)
     if kind in _HTML:
         options = html_to_markdown.ConversionOptions(
             base_url=url, skip_images=True, compact_tables=True, extract_metadata=False

@@ -73,13 +73,15 @@ class Connection:
         while not self._retired:
             loop = asyncio.get_running_loop()
             began, impatience = loop.time(), loop.call_later(_WAIT_SECONDS, self._attempted.set)
+            attempt = self._attempted
             try:
                 await self._connect_and_serve()
             except Exception as error:  # noqa: BLE001
                 self._report(_reason(error))
             finally:
                 impatience.cancel()
-                self._end_attempt()
+                if attempt is self._attempted:  # else whoever waits now waits for the next
+                    self._end_attempt()
             pause = _FIRST_PAUSE if loop.time() - began > _REFRESH_SECONDS else pause
             await self._rest(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
