@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskline.cli.configuration.toml_file import read_toml
+from deskline.cli.configuration.toml_file import read_text, read_toml
 from deskline.cli.configuration.watching import note
 from deskline.cli.errors import CommandError
 from deskline.contracts.config import (
@@ -49,6 +49,14 @@ def _load_file(path: Path) -> Configuration:
                 model.script = read_toml(path.parent / model.script, Script)
             except CommandError as error:
                 raise CommandError(f"{path}: [[model]] number {number}, script: {error}") from None
+    for number, skill in enumerate(configuration.skill, 1):
+        if skill.path is not None:
+            file = path.parent / skill.path
+            skill.path = str(file / "SKILL.md" if file.is_dir() else file)
+            try:
+                skill.document = read_text(Path(skill.path))
+            except CommandError as error:
+                raise CommandError(f"{path}: [[skill]] number {number}, path: {error}") from None
     modules = [path.parent / module for module in configuration.tools.modules]
     for module in modules:
         if not module.is_file():

@@ -19,7 +19,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 def read_toml(path: Path, expected: type[T]) -> T:
     try:
-        return msgspec.convert(tomllib.loads(_text(path)), expected)
+        return msgspec.convert(tomllib.loads(read_text(path)), expected)
     except tomllib.TOMLDecodeError as error:
         raise CommandError(f"{path} is not valid TOML: {error}.") from None
     except RecursionError:
@@ -28,7 +28,7 @@ def read_toml(path: Path, expected: type[T]) -> T:
         raise CommandError(f"{path}: {in_toml_words(error, expected)}.") from None
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
     note(path)
     try:
         with path.open("rb") as file:

@@ -79,6 +79,7 @@ class Settings(BaseSettings):
     max_step_tool_calls: Positive = 64
     max_tool_output_bytes: Positive = 64 * KIB
     max_tool_processes: Annotated[int, Field(ge=2)] = 64
+    max_catalog_entries: Positive = 200
     max_queued_runs: Positive = 100
     max_worker_runs: Positive = 2_000
     max_streams_per_person: Positive = 1_000

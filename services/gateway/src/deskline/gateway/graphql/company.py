@@ -7,12 +7,16 @@ import strawberry
 from strawberry import ID, Parent
 
 from deskline.contracts import company as contract
+from deskline.contracts.agents import Agent, ListAgents, Place
 from deskline.contracts.identity import Role
 from deskline.contracts.runs import InspectRun, ListRuns, Run
+from deskline.contracts.skills import ListSkills, Skill
 from deskline.contracts.wire import Request
-from deskline.gateway.graphql import runs  # noqa: F401 - mirrors Run, which Company returns
+from deskline.gateway.graphql import agents, runs  # noqa: F401 - mirror what Company returns
+from deskline.gateway.graphql import skills as _skills  # noqa: F401
 from deskline.gateway.graphql.context import DEFAULT_PAGE, Context, Info, page_size
 from deskline.gateway.graphql.mirror import mirror, resolver
+from deskline.gateway.graphql.places import page
 
 strawberry.enum(Role, name="AccessRole")
 
@@ -41,6 +45,23 @@ class AuditEntry:
 
 @mirror(contract.Company)
 class Company:
+    @resolver
+    @staticmethod
+    async def team(
+        company: Parent[contract.Company], info: Info, first: int = DEFAULT_PAGE, offset: int = 0
+    ) -> list[Agent] | None:
+        """Its agents that are not retired, the default one first."""
+        place = Place(company.id, company.template_id)
+        return await page(info.context, ListAgents, place, first, offset, inactive=False)
+
+    @resolver
+    @staticmethod
+    async def skills(
+        company: Parent[contract.Company], info: Info, first: int = DEFAULT_PAGE, offset: int = 0
+    ) -> list[Skill] | None:
+        place = Place(company.id, company.template_id)
+        return await page(info.context, ListSkills, place, first, offset)
+
     @resolver
     @staticmethod
     async def people(

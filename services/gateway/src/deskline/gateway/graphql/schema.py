@@ -4,7 +4,17 @@ import strawberry
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 
-from deskline.gateway.graphql import company, conversations, interactions, operations, runs, usage
+from deskline.gateway.graphql import (
+    agents,
+    company,
+    conversations,
+    interactions,
+    models,
+    operations,
+    runs,
+    skills,
+    usage,
+)
 from deskline.gateway.graphql.scalars import SCALARS
 
 schema = strawberry.Schema(
@@ -14,6 +24,9 @@ schema = strawberry.Schema(
             conversations.Query,
             runs.Query,
             interactions.Query,
+            agents.Query,
+            skills.Query,
+            models.Query,
             usage.Query,
             company.Query,
             operations.Query,
@@ -25,6 +38,8 @@ schema = strawberry.Schema(
             conversations.Mutation,
             runs.Mutation,
             interactions.Mutation,
+            agents.Mutation,
+            skills.Mutation,
             company.Mutation,
             operations.Mutation,
         ),

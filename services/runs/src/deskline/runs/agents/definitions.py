@@ -4,8 +4,10 @@ from decimal import Decimal
 from typing import Any
 
 from msgspec import Struct, convert
+from msgspec.structs import replace
 
 from deskline.contracts.config import AgentConfig, ModelConfig, PriceConfig, Script
+from deskline.contracts.text import clean
 from deskline.contracts.usage import MILLION, Price
 from deskline.runs.tools.sources import ToolSources
 
@@ -43,13 +45,7 @@ class AgentDefinition(Struct, frozen=True, omit_defaults=True):
 
     @property
     def summary(self) -> dict[str, Any]:
-        return {
-            "role": self.role,
-            "description": self.description,
-            "model": self.model,
-            "fallback_model": self.fallback_model,
-            "skills": self.skills,
-        }
+        return {"model": self.model, "fallback_model": self.fallback_model, "skills": self.skills}
 
 
 class SkillVersion(Struct, frozen=True):
@@ -92,7 +88,14 @@ def model_from(config: ModelConfig) -> ModelDefinition:
 
 
 def agent_from(config: AgentConfig) -> AgentDefinition:
-    return convert(config, AgentDefinition, from_attributes=True)
+    agent = convert(config, AgentDefinition, from_attributes=True)
+    return replace(
+        agent,
+        role=clean(agent.role).strip(),
+        description=clean(agent.description),
+        instructions=clean(agent.instructions),
+        skills=tuple(dict.fromkeys(agent.skills)),
+    )
 
 
 def _price_from(config: PriceConfig) -> Price:

@@ -1,4 +1,4 @@
-"""A company's entries laid over its template's. Statements here take `company` and `template`."""
+"""A company's entries laid over its template's."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,10 +6,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from deskline.chassis.sql import arg
-from deskline.contracts.identity import Principal
 
 Column = sa.ColumnElement[Any]
 Wanted = Callable[[Column], sa.ColumnElement[bool]]
+
+_ARGUMENTS = arg("company"), arg("template")
+
+
+def every(entry_id: Column) -> sa.ColumnElement[bool]:
+    return sa.true()
 
 
 def named(entry_id: Column) -> sa.ColumnElement[bool]:
@@ -17,20 +22,25 @@ def named(entry_id: Column) -> sa.ColumnElement[bool]:
     return entry_id == sa.func.coalesce(arg("id"), entry_id)
 
 
-def scope(caller: Principal) -> dict[str, Any]:
-    return {"company": caller.company, "template": caller.template}
+def constant(text: str) -> Column:
+    return sa.literal_column(f"'{text}'", sa.Text)
 
 
 class Layers:
-    """One row for each id, holding the company's entry, its template's, or both."""
+    """One row for each id, holding the company's entry, its template's, or both.
 
-    def __init__(self, table: sa.Table, wanted: Wanted = lambda _: sa.true()) -> None:
+    The two companies are the arguments `company` and `template`, unless `whose` gives others.
+    """
+
+    def __init__(
+        self, table: sa.Table, wanted: Wanted = every, whose: tuple[Column, Column] = _ARGUMENTS
+    ) -> None:
         own, base = (
             table.select()
-            .where(table.c.company == arg(whose), wanted(table.c.id))
+            .where(table.c.company == company, wanted(table.c.id))
             .correlate_except(table)
             .lateral()
-            for whose in ("company", "template")
+            for company in whose
         )
         self.own, self.base = own.c, base.c
         self.rows = own.outerjoin(base, own.c.id == base.c.id, full=True)

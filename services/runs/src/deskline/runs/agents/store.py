@@ -5,37 +5,33 @@ from typing import Any
 
 import sqlalchemy as sa
 from msgspec.structs import replace
-from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by, insert
+from sqlalchemy.dialects.postgresql import aggregate_order_by, insert
 
 from deskline.chassis.database import Database, view
 from deskline.chassis.sql import Statement, arg, args
 from deskline.contracts.config import Configuration
 from deskline.runs import tables
 from deskline.runs.agents.definitions import Agent, AgentDefinition, SkillVersion
-from deskline.runs.agents.layers import Column, Layers, named
+from deskline.runs.agents.layers import Column, Layers, constant, named
 from deskline.runs.agents.versioned import Versioned
 from deskline.runs.skills.store import SKILLS
 from deskline.runs.tables import agent_versions, configurations, skill_versions
 from deskline.runs.tools.sources import sources_from
 
-AGENTS = Versioned(AgentDefinition, tables.agents, agent_versions)
+AGENTS = Versioned("agent", AgentDefinition, tables.agents, agent_versions)
 
 _applies = configurations.c.company.in_([arg("company"), arg("template")])
 
 
-def _literal(text: str) -> Column:
-    return sa.literal_column(f"'{text}'")
-
-
 def _listed(item: Column, *order: Column) -> Column:
-    return sa.func.coalesce(sa.func.jsonb_agg(aggregate_order_by(item, *order)), _literal("[]"))
+    return sa.func.coalesce(sa.func.jsonb_agg(aggregate_order_by(item, *order)), constant("[]"))
 
 
 def _complete(agent: sa.FromClause) -> sa.Select[*tuple[Any, ...]]:
     models = Layers(tables.models)
     definitions = sa.select(models.top("definition")).select_from(models.rows)
     first, second = (
-        agent.c.summary.op("->>")(_literal(key)) for key in ("model", "fallback_model")
+        agent.c.summary.op("->>")(constant(key)) for key in ("model", "fallback_model")
     )
     # If its model has since been removed, the default one answers rather than an echo.
     model = definitions.order_by(models.top("id").is_distinct_from(first), *models.order).limit(1)
@@ -51,23 +47,24 @@ def _complete(agent: sa.FromClause) -> sa.Select[*tuple[Any, ...]]:
 
 
 def _current() -> Statement:
-    layers, rows = AGENTS.in_use(named)
+    agents = Layers(tables.agents, named)
     agent = (
-        rows.add_columns(agent_versions.c.definition, agent_versions.c.summary)
-        .where(layers.top("active").is_not(False))
-        .order_by(*layers.order)
+        sa.select(*agent_versions.c["company", "id", "version", "definition", "summary"])
+        .select_from(AGENTS.in_use(agents))
+        .where(agents.top("active").is_not(False))
+        .order_by(*agents.order)
         .limit(1)
         .subquery("agent")
     )
-    wanted = agent.c.summary.op("->")(_literal("skills"))
-    layers, rows = SKILLS.in_use(lambda skill_id: wanted.bool_op("?")(skill_id))
-    skill = skill_versions.c
-    keys = [part for key in rows.selected_columns for part in (_literal(key.name), key)]
-    brief = skill.summary.op("||")(sa.func.jsonb_build_object(*keys, type_=JSONB))
-    skills = rows.with_only_columns(_listed(brief, skill.id)).where(
-        wanted != _literal("[]"), layers.top("active").is_not(False)
+    wanted = agent.c.summary.op("->")(constant("skills"))
+    skills, skill = Layers(tables.skills, wanted.bool_op("?")), skill_versions.c
+    keys = [part for key in ("company", "id", "version") for part in (constant(key), skill[key])]
+    briefs = (
+        sa.select(_listed(skill.summary.op("||")(sa.func.jsonb_build_object(*keys)), skill.id))
+        .select_from(SKILLS.in_use(skills))
+        .where(wanted != constant("[]"), skills.top("active").is_not(False))
     )
-    return Statement(_complete(agent).add_columns(skills.scalar_subquery().label("skills")))
+    return Statement(_complete(agent).add_columns(briefs.scalar_subquery().label("skills")))
 
 
 _CURRENT = _current()

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import JSONB, insert
 from deskline.chassis.database import Database, views
 from deskline.chassis.sql import Statement, arg, args, insert_from, rows_of
 from deskline.runs.agents.definitions import ModelDefinition
-from deskline.runs.agents.layers import Layers
+from deskline.runs.agents.layers import Layers, constant
 from deskline.runs.tables import models
 
 
@@ -50,9 +50,12 @@ def _configuring() -> Statement:
     )
     old, new = models.c.definition, put.excluded.definition
     same_address = sa.and_(
-        *(old[key].is_not_distinct_from(new[key]) for key in map(_key, ("provider", "base_url")))
+        *(
+            old.op("->>")(key).is_not_distinct_from(new.op("->>")(key))
+            for key in map(constant, ("provider", "base_url"))
+        )
     )
-    key = sa.func.jsonb_build_object(_key("sealed_key"), old[_key("sealed_key")])
+    key = sa.func.jsonb_build_object(constant("sealed_key"), old.op("->")(constant("sealed_key")))
     definition = sa.case(
         (models.c.configured == new, old),
         (same_address, new.op("||")(sa.func.jsonb_strip_nulls(key))),
@@ -69,10 +72,6 @@ def _configuring() -> Statement:
             index_elements=["company", "id"], set_={"revision": models.c.revision + 1, **changes}
         ).add_cte(removed.cte("removed"))
     )
-
-
-def _key(name: str) -> sa.ColumnElement[str]:
-    return sa.literal_column(f"'{name}'", sa.Text)
 
 
 _LIST = _listing()
@@ -95,6 +94,10 @@ _DELETE = Statement(
 async def listed(database: Database, company: str, template: str | None) -> list[StoredModel]:
     """The default one first."""
     return views(StoredModel, await database.all(_LIST, company=company, template=template))
+
+
+async def ids(database: Database, company: str, template: str | None) -> list[str]:
+    return [model.definition.id for model in await listed(database, company, template)]
 
 
 async def save(database: Database, company: str, model: ModelDefinition, revision: int) -> bool:
