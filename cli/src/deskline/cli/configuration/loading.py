@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskline.cli.configuration.toml_file import read_toml
+from deskline.cli.configuration.toml_file import read_text, read_toml
+from deskline.cli.configuration.watching import note
 from deskline.cli.errors import CommandError
 from deskline.contracts.config import (
     STARTER_COMPANY,
@@ -21,6 +22,7 @@ def load_or_default(paths: Sequence[Path]) -> list[Configuration]:
     """The given files, else ./deskline.toml, else a template with one agent."""
     if paths or os.path.lexists(DEFAULT_FILE):
         return load(paths or [DEFAULT_FILE])
+    note(DEFAULT_FILE)
     company = CompanyConfig(id=STARTER_COMPANY, template=True)
     return [Configuration(company=company, agent=[AgentConfig(id="assistant")])]
 
@@ -47,9 +49,20 @@ def _load_file(path: Path) -> Configuration:
                 model.script = read_toml(path.parent / model.script, Script)
             except CommandError as error:
                 raise CommandError(f"{path}: [[model]] number {number}, script: {error}") from None
+    for number, skill in enumerate(configuration.skill, 1):
+        if skill.path is not None:
+            file = path.parent / skill.path
+            skill.path = str(file / "SKILL.md" if file.is_dir() else file)
+            try:
+                skill.document = read_text(Path(skill.path))
+            except CommandError as error:
+                raise CommandError(f"{path}: [[skill]] number {number}, path: {error}") from None
     modules = [path.parent / module for module in configuration.tools.modules]
     for module in modules:
         if not module.is_file():
+            note(module)
             raise CommandError(f"{path}: [tools], modules: there is no file {module}.")
     configuration.tools.modules = [str(module.resolve()) for module in modules]
+    for server in configuration.mcp:
+        server.cwd = str((path.parent / server.cwd).resolve())
     return configuration

@@ -7,6 +7,7 @@ from typing import TypeVar
 import charset_normalizer
 import msgspec
 
+from deskline.cli.configuration.watching import note
 from deskline.cli.configuration.wording import in_toml_words
 from deskline.cli.errors import CommandError
 
@@ -18,7 +19,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 def read_toml(path: Path, expected: type[T]) -> T:
     try:
-        return msgspec.convert(tomllib.loads(_text(path)), expected)
+        return msgspec.convert(tomllib.loads(read_text(path)), expected)
     except tomllib.TOMLDecodeError as error:
         raise CommandError(f"{path} is not valid TOML: {error}.") from None
     except RecursionError:
@@ -27,7 +28,8 @@ def read_toml(path: Path, expected: type[T]) -> T:
         raise CommandError(f"{path}: {in_toml_words(error, expected)}.") from None
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
+    note(path)
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
