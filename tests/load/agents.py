@@ -36,7 +36,8 @@ APPS = Path(__file__).parent / "apps"
 PEOPLE, AT_ONCE, SAMPLES = 1000, 32, 200
 SETTLE_S, IDLE_S = 10, 30
 LONG_CONVERSATION = 2000
-RUNS = "{ company { agentRuns(limit: 50) { id status attempts { id } steps { label deep { output } } } } }"
+RUNS = """{ company { agentRuns(limit: 50) {
+  id status attempts { id } steps { label deep { output } } } } }"""
 
 
 def show(label, value):

@@ -122,3 +122,13 @@ async def test_a_message_that_can_never_fit_fails_by_name_and_the_next_one_works
     later = model.replying("Shorter, thanks.")
     assert (await person.follow(await person.send(turn.conversation_id, later.prompt))).text
     assert size_of(later.requests[0]) < 4 * WINDOW // 2
+
+
+async def test_a_passing_fault_does_not_spoil_the_summary(small, model):
+    person, busy = small.person(), [Refuse(429, headers={"Retry-After": "0"})]
+    earlier = model.plan([say("y" * 9_000), *finish()], busy, [say("The gist"), *finish()])
+    first = await person.start(earlier.prompt)
+    await person.follow(first)
+    transcript = await person.follow(await person.send(first.conversation_id, "Go on"))
+    assert "run.retry-pending" in transcript.types
+    assert parts_of(transcript, "compaction")[0]["summary"] == "The gist"

@@ -3,10 +3,11 @@ import pytest
 from deskline.runs.calling.masking import is_secret
 from tests.support.client import ApiError
 from tests.support.leftovers import places_holding
-from tests.support.model import delta
+from tests.support.model import Refuse, delta
 from tests.support.stack import TEMPLATE, unique
 from tests.support.tools import (
     WORKING_ANSWER,
+    answer,
     calling,
     decide,
     parked,
@@ -171,3 +172,28 @@ async def test_the_deep_half_expires(new_stack, model):
         return (await observed(admin, turn))["steps"][1]["deep"] is None
 
     await eventually(expired)
+
+
+async def test_a_secret_stays_hidden_when_a_later_call_passes_it_under_another_name(
+    owner, model, tmp_path
+):
+    asking = calling(("ask_questions", {"questions": [{"key": "password", "prompt": "Yours?"}]}))
+    signing_in = calling(("report", {"size": 1, "password": "first-secret"}))
+    passing_on = calling(("look", {"path": str(tmp_path / "first-secret second-secret")}))
+    plan = model.plan(signing_in, asking, passing_on, WORKING_ANSWER)
+    turn = await owner.start(plan.prompt)
+    transcript, interaction = await parked(owner, turn, event="question.requested")
+    await answer(owner, interaction, {"password": "second-secret"})
+    await owner.follow(turn, transcript)
+
+    assert "-secret" not in str(transcript.events) + str(await observed(owner, turn))
+    assert "second-secret" in tool_messages(plan.requests[2])[1]
+
+
+async def test_an_admin_does_not_get_a_providers_words_about_a_private_run(tool_stack, owner, model):
+    turn = await owner.start(model.plan([Refuse(400, "Cannot accept 'my salary'")]).prompt)
+    await owner.follow(turn)
+    query = "query ($id: ID!) { company { agentRun(id: $id) { error { code message } } } }"
+    for reader, sees in (owner, True), (tool_stack.person(owner.company, "admin"), False):
+        error = (await reader.ask(query, id=turn.run_id))["agentRun"]["error"]
+        assert (error["code"], "my salary" in error["message"]) == ("provider_error", sees)

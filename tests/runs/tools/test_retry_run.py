@@ -11,6 +11,7 @@ from tests.support.tools import (
     result_codes,
     retry,
     tool_messages,
+    with_tools,
 )
 
 ATTEMPTS = "query ($id: ID!) { run(id: $id) { attempt attempts { id attempt status } } }"
@@ -87,3 +88,18 @@ async def test_only_ones_own_newest_finished_run_can_be_retried(tool_stack, owne
     await retry(owner, newest)
     with pytest.raises(ApiError, match="conflict"):  # a double click
         await retry(owner, newest)
+
+
+async def test_a_retry_that_never_began_hides_no_effect_from_the_next(new_stack, model, effects):
+    stack = await new_stack(configs=[with_tools()], max_worker_runs=1)
+    person, gate = stack.person(), Gate()
+    _, failed = await paid_and_then_failed(person, model, effects, calling(("pay", effects.arguments)))
+    await person.start(model.plan([gate, *WORKING_ANSWER]).prompt)
+    await gate.reached.wait()  # the worker is full, so the retry stays in the queue
+    queued = await retry(person, failed)
+    await person.cancel(queued)
+    assert (await person.follow(queued)).types == ["run.queued", "run.cancelled"]
+    gate.open()
+
+    transcript, _ = await parked(person, await retry(person, queued))
+    assert (effects.lines, result_codes(transcript)) == (["paid 100"], [None])

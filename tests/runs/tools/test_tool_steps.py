@@ -8,6 +8,7 @@ from tests.support.tools import (
     Effects,
     assert_paired,
     calling,
+    decide,
     parked,
     parts_of,
     result_codes,
@@ -158,3 +159,39 @@ async def test_context_reaches_the_prompt_as_data_that_cannot_close_its_tag(owne
     data, _, text = rest.partition("</context>")
     assert "Untrusted" in opening
     assert (json.loads(data), text.strip()) == (context, plan.prompt)
+
+
+async def test_a_later_turn_also_asks_before_an_effect_whose_outcome_is_unknown(
+    tool_stack, owner, model, effects
+):
+    await set_policy(tool_stack, owner, "full")
+    effects.hold()
+
+    async def send():
+        plan = model.plan(calling(("pay", effects.arguments)), WORKING_ANSWER)
+        return await owner.send(conversation, plan.prompt)
+
+    conversation = await owner.create()
+    interrupted = await send()
+    await effects.happened()
+    await owner.cancel(await owner.send(conversation, "Cancelled while it is queued"))
+    await owner.cancel(interrupted)
+    effects.release()
+
+    again = await send()
+    transcript, interaction = await parked(owner, again)
+    assert len(effects.lines) == 1
+    await decide(owner, interaction)
+    await owner.follow(again, transcript)
+    assert result_codes(await owner.follow(await send())) == [None]
+
+
+async def test_a_waiting_call_does_not_run_once_its_agent_has_lost_the_tool(
+    tool_stack, owner, model, effects
+):
+    turn = await owner.start(model.plan(calling(("pay", effects.arguments)), WORKING_ANSWER).prompt)
+    transcript, interaction = await parked(owner, turn)
+    narrow = """mutation { updateAgent(id: "lead", input: { tools: ["look"] }) { id } }"""
+    await tool_stack.person(owner.company, "admin").ask(narrow)
+    await decide(owner, interaction)
+    assert (result_codes(await owner.follow(turn, transcript)), effects.lines) == (["tool_changed"], [])

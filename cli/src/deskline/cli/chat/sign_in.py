@@ -1,6 +1,7 @@
 """Decides which Deskline to talk to, and as whom."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from deskline.cli.chat.api import Api
 from deskline.cli.data_folder import DataFolder
@@ -24,6 +25,10 @@ def sign_in(
     if url is not None:
         if not token:
             raise CommandError("--url needs --token, or DESKLINE_TOKEN.")
+        try:
+            _ = urlsplit(url).port
+        except ValueError as error:
+            raise CommandError(f"--url is not valid: {error}.") from None
         return Api(url, token)
     folder = DataFolder(data_dir)
     state = folder.read_state()

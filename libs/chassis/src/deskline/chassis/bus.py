@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -17,6 +17,7 @@ from nats.aio.subscription import Subscription
 from deskline.chassis.ids import subject_token
 from deskline.chassis.parcels import Parcels
 from deskline.chassis.settings import Settings, StartupError
+from deskline.chassis.tasks import persist
 from deskline.chassis.telemetry import current_trace
 from deskline.contracts.errors import Failure, UnavailableError, error_from
 from deskline.contracts.identity import SERVICE, Principal
@@ -26,6 +27,7 @@ Reply = TypeVar("Reply")
 
 REQUEST_TIMEOUT = 10.0
 OLDEST_SERVER = (2, 11)  # for batched direct get
+_ATTEMPT_SECONDS = 2
 _CONNECT_SECONDS = 10
 
 CONNECTION_OPTIONS: dict[str, Any] = {
@@ -115,6 +117,12 @@ class Bus:
         if answer.failure:
             raise error_from(answer.failure)
         return cast(Reply, decoder(request.reply_type)(answer.result))
+
+    async def insist(
+        self, request: Request[Reply], caller: Principal = SERVICE, seconds: float = 5
+    ) -> Reply:
+        """For an idempotent request: a replica that has just died must not use up all the time."""
+        return await persist(partial(self.call, request, caller, _ATTEMPT_SECONDS), seconds)
 
     async def signal(self, kind: type[Signal], topic: str | None = None) -> None:
         with suppress(nats.errors.Error):

@@ -9,7 +9,6 @@ from deskline.contracts.identity import Access, Principal, Role
 from deskline.contracts.wire import Fact, Id, Request, Signal, broadcast, request
 
 API_KEY_PREFIX = "dsk_"
-API_KEY_PERSON_PREFIX = "key:"
 
 
 class Company(Struct, frozen=True):

@@ -46,6 +46,10 @@ class Run(Struct, frozen=True):
     ended_at: datetime | None
 
 
+class Attempt(Run, frozen=True):
+    """A run, as one of those that answer the same message."""
+
+
 class StepKind(StrEnum):
     TOOL_CALL = "tool_call"
     THINKING = "thinking"
@@ -187,7 +191,7 @@ class InspectRun(Request[Run | None]):
 
 
 @request("runs.list-attempts", Access.READ_OWN)
-class ListAttempts(Request[list[Run]]):
+class ListAttempts(Request[list[Attempt]]):
     first_run_ids: list[str]
 
 
@@ -219,4 +223,5 @@ class RunEnded(Fact):
     conversation_id: str
     run_id: str
     status: RunStatus
-    left_calls_open: bool = False
+    has_interactions: bool = False
+    """Open ones, or answers that are now kept for no reason."""

@@ -12,7 +12,6 @@ from deskline.chassis.sql import Statement, arg, args
 from deskline.company.directory import Directory, page_per_company
 from deskline.company.tables import api_keys, companies
 from deskline.contracts.company import (
-    API_KEY_PERSON_PREFIX,
     API_KEY_PREFIX,
     ApiKey,
     CreateApiKey,
@@ -25,7 +24,7 @@ from deskline.contracts.company import (
     key_digest,
 )
 from deskline.contracts.errors import invalid_input, not_found
-from deskline.contracts.identity import Access, Principal, Role
+from deskline.contracts.identity import RESERVED_PREFIX, Access, Principal, Role
 
 _HINT_LENGTH = 4
 _LATEST_EXPIRY = datetime(9000, 1, 1, tzinfo=UTC)
@@ -87,7 +86,7 @@ async def find_holder(
     row = await directory.database.first(_HOLDER, digest=request.digest)
     if row is None:
         return None
-    person = API_KEY_PERSON_PREFIX + row["id"]
+    person = RESERVED_PREFIX + row["id"]
     principal = Principal(row["company"], person, Role(row["role"]), row["template_id"])
     return KeyHolder(principal, row["expires_at"])
 

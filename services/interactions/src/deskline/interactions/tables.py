@@ -42,7 +42,7 @@ interactions = sa.Table(
     sa.Column("expires_at", Instant, nullable=False),
     sa.Column("resolved_at", Instant),
     sa.Index("interactions_by_conversation", "conversation_id"),
-    sa.Index("open_by_run", "run_id", postgresql_where=is_open),
+    sa.Index("interactions_by_run", "run_id"),
     sa.Index("open_by_audience", "company", "audience", "id", postgresql_where=is_open),
     sa.Index("open_by_expiry", "expires_at", postgresql_where=is_open),
 )

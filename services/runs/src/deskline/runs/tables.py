@@ -101,7 +101,6 @@ runs = sa.Table(
     sa.Column("turn", sa.Integer, nullable=False),
     sa.Column("previous_run_id", Key),
     sa.Column("attempt", sa.Integer, nullable=False),
-    sa.Column("retry_of", Key),
     sa.Column("retried_from", Key),  # the first attempt at the same message
     sa.Column("reply_id", Key, nullable=False),
     sa.Column("text", sa.Text, nullable=False),

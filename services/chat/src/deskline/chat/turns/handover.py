@@ -12,19 +12,18 @@ from deskline.contracts.runs import CollectReplies, RunEnded, SubmitTurn
 SWEEP_SECONDS = 2
 _SWEEP_RUNS = 500
 _REPLIES_AT_ONCE = 50
-_SUBMIT_SECONDS = 5
 
 
 async def hand_over(chat: Chat, opened: store.OpenTurn) -> None:
     turn = opened.turn
-    if not await chat.bus.call(SubmitTurn(turn), seconds=_SUBMIT_SECONDS):
+    if not await chat.bus.insist(SubmitTurn(turn)):
         await hand_over_all(chat, turn.sender.company, turn.conversation_id)
 
 
 async def hand_over_all(chat: Chat, company: str, conversation_id: str) -> None:
     for opened in await store.unconfirmed_turns(chat.database, company, conversation_id):
         with span("chat.hand-over", parent=opened.trace):
-            await chat.bus.call(SubmitTurn(opened.turn), seconds=_SUBMIT_SECONDS)
+            await chat.bus.insist(SubmitTurn(opened.turn))
 
 
 async def sweep(chat: Chat) -> None:

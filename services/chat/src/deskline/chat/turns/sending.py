@@ -18,8 +18,6 @@ from deskline.contracts.errors import (
 )
 from deskline.contracts.identity import MAX_ID_LENGTH, Principal
 
-_HANDOVER_SECONDS = 3
-
 
 async def send(chat: Chat, caller: Principal, request: SendMessage) -> Sent:
     _check(chat.settings, request)
@@ -46,7 +44,7 @@ async def _handed_over(
         if isinstance(opened, Sent):  # its first sender may have died before handing it over
             await hand_over_all(chat, caller.company, conversation_id)
             return opened
-        await persist(lambda: _hand_over_in_turn(chat, opened), _HANDOVER_SECONDS)
+        await _hand_over_in_turn(chat, opened)
         return opened.sent
     except UnavailableError as error:
         raise UnavailableError(f"{error} The message is stored and will be answered.") from error

@@ -29,17 +29,18 @@ _COMPANY_SECONDS = 10
 
 
 class Authenticator:
-    def __init__(self, bus: Bus, tokens: Tokens, sightings: Sightings) -> None:
-        self._bus = bus
-        self._tokens = tokens
-        self._sightings = sightings
+    def __init__(self, runtime: Runtime) -> None:
+        self._bus = runtime.bus
+        self._tasks = runtime.tasks
+        self._tokens = Tokens(runtime.settings)
+        self._sightings = Sightings(runtime)
         self._identities: MutableMapping[str, Identity] = TTLCache(_REMEMBERED, _TOKEN_SECONDS)
         self._keys: MutableMapping[str, Credential] = TTLCache(_REMEMBERED, _KEY_SECONDS)
         self._templates = LRUCache[str, tuple[str | None, float]](_REMEMBERED)
 
     @classmethod
     async def start(cls, runtime: Runtime) -> "Authenticator":
-        authenticator = cls(runtime.bus, Tokens(runtime.settings), Sightings(runtime))
+        authenticator = cls(runtime)
         await runtime.bus.listen(KeyRevoked, authenticator._keys.clear)
         return authenticator
 
@@ -83,20 +84,27 @@ class Authenticator:
         return Credential(principal, identity.expires_at, claims=identity.claims)
 
     async def _template_of(self, company: str) -> str | None:
-        """A company that is already known keeps working while the company service is away."""
-        known, now = self._templates.get(company), time.monotonic()
-        if known and now < known[1]:
-            return known[0]
-        if known:  # so that the requests behind this one do not ask as well
-            self._templates[company] = known[0], now + _COMPANY_SECONDS
-        try:
-            template = (await self._bus.call(AdmitCompany(company))).template_id
-        except UnavailableError:
-            if not known:
-                raise
-            return known[0]
-        self._templates[company] = template, now + _COMPANY_SECONDS
+        """A company that is already known never waits for the company service."""
+        known = self._templates.get(company)
+        if known is None:
+            return await self._admit(company)
+        template, fresh_until = known
+        if time.monotonic() > fresh_until:
+            self._remember(company, template)  # so that the next requests do not ask as well
+            self._tasks.spawn(self._refresh(company))
         return template
+
+    async def _admit(self, company: str) -> str | None:
+        template = (await self._bus.call(AdmitCompany(company))).template_id
+        self._remember(company, template)
+        return template
+
+    async def _refresh(self, company: str) -> None:
+        with suppress(UnavailableError):
+            await self._admit(company)
+
+    def _remember(self, company: str, template: str | None) -> None:
+        self._templates[company] = template, time.monotonic() + _COMPANY_SECONDS
 
 
 def _require_unexpired(credential: Credential) -> None:

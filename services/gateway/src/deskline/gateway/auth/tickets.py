@@ -16,11 +16,8 @@ LIFETIME_SECONDS = 3600
 
 class Tickets:
     def __init__(self, settings: Settings) -> None:
-        secret = settings.secret_key or settings.jwt_secret
-        if secret is None:
-            raise StartupError("Set DESKLINE_JWT_SECRET, or with an issuer DESKLINE_SECRET_KEY.")
         # A key of their own, so that a ticket is never accepted as a token.
-        self._key = hmac.digest(secret.get_secret_value().encode(), b"stream ticket", "sha256")
+        self._key = settings.derived_key("stream ticket")
 
     def issue(self, credential: Credential, run_id: str) -> tuple[str, int]:
         """The ticket and when it expires, which is no later than the credential."""

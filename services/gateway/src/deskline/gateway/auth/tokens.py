@@ -8,9 +8,8 @@ from typing import Any
 import jwt
 
 from deskline.chassis.settings import Settings, StartupError
-from deskline.contracts.company import API_KEY_PERSON_PREFIX
 from deskline.contracts.errors import Code, DesklineError, UnavailableError
-from deskline.contracts.identity import MAX_ID_LENGTH, Role
+from deskline.contracts.identity import MAX_ID_LENGTH, RESERVED_PREFIX, Role
 from deskline.contracts.text import clean, parse_json
 
 _KEY_SET_SECONDS = 300
@@ -136,8 +135,8 @@ def _identity(
     claims: Claims, company: str, person_claim: str, name_claim: str, role: Role
 ) -> Identity:
     person, name = _id(claims, person_claim), _claim(claims, name_claim)
-    if person.startswith(API_KEY_PERSON_PREFIX):
-        raise unauthorized(f"`{person_claim}` cannot begin with {API_KEY_PERSON_PREFIX!r}.")
+    if person.startswith(RESERVED_PREFIX):
+        raise unauthorized(f"`{person_claim}` cannot begin with {RESERVED_PREFIX!r}.")
     name = clean(name[:MAX_ID_LENGTH]) if isinstance(name, str) else None
     try:
         return Identity(company, person, name, role, claims["exp"], parse_json(json.dumps(claims)))

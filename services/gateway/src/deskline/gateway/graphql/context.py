@@ -8,6 +8,7 @@ import strawberry
 from strawberry.dataloader import DataLoader
 
 from deskline.contracts.company import Company
+from deskline.contracts.errors import Failure
 from deskline.contracts.wire import Request
 from deskline.gateway.auth.credential import Credential
 from deskline.gateway.gateway import Gateway
@@ -24,6 +25,8 @@ class Context:
         self.credential = credential
         self.caller = credential.principal
         self.last_event_id = last_event_id
+        self.shortfalls: list[Failure] = []
+        """Why some of the data is less than it should be, although no field has failed."""
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
 
     def call(self, request: Request[Value]) -> Awaitable[Value]:

@@ -78,8 +78,9 @@ async def _message_pages(
         return pages
     try:
         replies = {reply.run_id: reply for reply in await context.call(runs.GetReplies(unfinished))}
-    except UnavailableError:
-        return pages  # empty at cursor 0 is a true snapshot too
+    except UnavailableError as error:
+        context.shortfalls.append(error.failure)
+        return pages  # those replies stay empty at cursor 0, from which they can be followed
     for page in pages:
         for index, message in enumerate(page.nodes):
             if not message.complete and (reply := replies.get(message.run_id or "")):

@@ -1,11 +1,13 @@
 """Query text, parsed, measured and validated once."""
 
 import asyncio
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from graphql import (
+    ArgumentNode,
     DocumentNode,
     FieldNode,
     FragmentDefinitionNode,
@@ -15,6 +17,8 @@ from graphql import (
     OperationDefinitionNode,
     SelectionSetNode,
     StringValueNode,
+    VariableDefinitionNode,
+    VariableNode,
     Visitor,
     parse,
     validate,
@@ -34,27 +38,33 @@ _LONGEST_LOCATED = 64 * KIB  # the text is read again to locate each error
 _MOST_ERRORS = 20
 
 
+class Checked(NamedTuple):
+    document: DocumentNode
+    characters: int
+    has_aliases: bool
+    repeated: dict[str, int]
+    """The variables that lists and objects hold more than once, and how often."""
+
+
 class Documents:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._cache = LRUCache[str, tuple[DocumentNode, int]](
-            _CACHED_CHARACTERS, getsizeof=lambda entry: entry[1]
-        )
+        self._cache = LRUCache[str, Checked](_CACHED_CHARACTERS, lambda entry: entry.characters)
         self._aside = ThreadPoolExecutor(1)
 
-    async def checked(self, query: str) -> DocumentNode:
+    async def checked(self, query: str) -> Checked:
         if cached := self._cache.get(query):
-            return cached[0]
+            return cached
         if len(query) <= _LONGEST_INLINE:
-            document = self._check(query)
+            checked = self._check(query)
         else:  # it can take a second, and every stream on this gateway would wait
             loop = asyncio.get_running_loop()
-            document = await loop.run_in_executor(self._aside, self._check, query)
+            checked = await loop.run_in_executor(self._aside, self._check, query)
         if len(query) <= _LONGEST_CACHED:
-            self._cache[query] = document, len(query)
-        return document
+            self._cache[query] = checked
+        return checked
 
-    def _check(self, query: str) -> DocumentNode:
+    def _check(self, query: str) -> Checked:
         document = self._parse(query)
         try:
             self._check_size(document)
@@ -64,7 +74,9 @@ class Documents:
             if errors[0].message == "Validation aborted.":
                 raise invalid_input("The query repeats too many fields or fragments to be checked.")
             raise BadOperationError(errors)
-        return document
+        visit(document, copies := _Copies())
+        repeated = {name: count for name, count in copies.variables.items() if count > 1}
+        return Checked(document, len(query), copies.has_aliases, repeated)
 
     def _parse(self, query: str) -> DocumentNode:
         huge = len(query) > _LONGEST_LOCATED
@@ -96,6 +108,20 @@ class _CleanLiterals(Visitor):
     def enter_string_value(self, node: StringValueNode, *_: Any) -> StringValueNode | None:
         text = clean(node.value)
         return None if text == node.value else StringValueNode(value=text, loc=node.loc)
+
+
+class _Copies(Visitor):
+    def __init__(self) -> None:
+        super().__init__()
+        self.has_aliases = False
+        self.variables = Counter[str]()
+
+    def enter_field(self, node: FieldNode, *_: Any) -> None:
+        self.has_aliases |= node.alias is not None
+
+    def enter_variable(self, node: VariableNode, _: Any, parent: Any, *__: Any) -> None:
+        if not isinstance(parent, ArgumentNode | VariableDefinitionNode):
+            self.variables[node.name.value] += 1
 
 
 class _Size(NamedTuple):

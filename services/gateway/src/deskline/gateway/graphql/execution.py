@@ -19,13 +19,17 @@ from graphql.pyutils import Path
 from strawberry.execution import optimized_is_awaitable
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 
-from deskline.contracts.errors import Failure, error_from
+from deskline.contracts.errors import Failure, error_from, invalid_input
 from deskline.contracts.run_events import RunFailed
 from deskline.gateway.graphql.context import Context
 from deskline.gateway.graphql.errors import BadOperationError, described, failure_of, formatted
 from deskline.gateway.graphql.projection import Projection, prepare
 from deskline.gateway.graphql.schema import executable
+from deskline.gateway.graphql.documents import Checked
+from deskline.gateway.graphql.weighing import weight
 from deskline.gateway.streams import frames
+
+_PAGES_IN_A_RESULT = 4
 
 
 class Operation(StrawberryGraphQLCoreExecutionContext):
@@ -34,14 +38,20 @@ class Operation(StrawberryGraphQLCoreExecutionContext):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._projections: dict[int, Projection | None] = {}
+        self._has_aliases = False
 
     @classmethod
     def prepare(
-        cls, document: DocumentNode, name: str | None, variables: dict[str, Any], context: Context
+        cls, query: Checked, name: str | None, variables: dict[str, Any], context: Context
     ) -> "Operation":
+        settings = context.gateway.settings
+        most = settings.max_body_bytes
+        if sum(n * weight(variables.get(each), most) for each, n in query.repeated.items()) > most:
+            limit = settings.limit("max_body_bytes")
+            raise invalid_input(f"With its variables filled in the query is too large; {limit}.")
         built = cls.build(
             executable,
-            document,
+            query.document,
             context_value=context,
             raw_variable_values=variables,
             operation_name=name,
@@ -49,7 +59,9 @@ class Operation(StrawberryGraphQLCoreExecutionContext):
         )
         if isinstance(built, list):
             raise BadOperationError(built)
-        return cast(Operation, built)
+        operation = cast(Operation, built)
+        operation._has_aliases = query.has_aliases
+        return operation
 
     @property
     def is_subscription(self) -> bool:
@@ -58,9 +70,14 @@ class Operation(StrawberryGraphQLCoreExecutionContext):
     async def result(self) -> dict[str, Any]:
         outcome: Any = self.execute_operation()
         done: ExecutionResult = await outcome if isawaitable(outcome) else outcome
-        if done.errors:
-            return {"data": done.data, "errors": [*map(formatted, done.errors)]}
-        return {"data": done.data}
+        context: Context = self.context_value
+        settings = context.gateway.settings
+        most = _PAGES_IN_A_RESULT * settings.max_page_bytes
+        if self._has_aliases and weight(done.data, most) > most:
+            limit = settings.limit("max_page_bytes")
+            raise invalid_input(f"Aliases make the result larger than {_PAGES_IN_A_RESULT} pages; {limit}.")
+        errors = [*map(formatted, done.errors or ()), *map(described, context.shortfalls)]
+        return {"data": done.data, "errors": errors} if errors else {"data": done.data}
 
     async def frames(self) -> AsyncGenerator[bytes, None]:
         """A chunk for each batch of events."""

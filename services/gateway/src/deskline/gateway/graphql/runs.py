@@ -48,21 +48,27 @@ class RunStep:
         return await info.context.load(_deep_steps, step.id)
 
 
+async def _steps_of(run: Parent[runs.Run], info: Info) -> list[runs.RunStep]:
+    return await info.context.load(_steps, run.id)
+
+
+@mirror(runs.Attempt)
+class RunAttempt:
+    """An `AgentRun` without `attempts`, so that a query cannot nest them without end."""
+
+    steps = resolver(_steps_of)
+
+
 @mirror(runs.Run)
 class AgentRun:
     """One attempt at answering a message. `stepCount` is null until it has ended."""
 
+    steps = resolver(_steps_of)
+
     @resolver
     @staticmethod
-    async def steps(run: Parent[runs.Run], info: Info) -> list[runs.RunStep]:
-        return await info.context.load(_steps, run.id)
-
-    @strawberry.field(  # type: ignore[untyped-decorator]
-        graphql_type=list[Annotated["AgentRun", strawberry.lazy(__name__)]],
-        description="Every run for the same message, this one included, oldest first.",
-    )
-    @staticmethod
-    async def attempts(run: Parent[runs.Run], info: Info) -> list[runs.Run]:
+    async def attempts(run: Parent[runs.Run], info: Info) -> list[runs.Attempt]:
+        """Every run for the same message, this one included, oldest first."""
         return await info.context.load(_attempts, run.first_attempt_id)
 
 
@@ -71,7 +77,7 @@ async def _steps(context: Context, run_ids: list[str]) -> list[list[runs.RunStep
     return grouped(run_ids, steps, lambda step: step.run_id)
 
 
-async def _attempts(context: Context, first_ids: list[str]) -> list[list[runs.Run]]:
+async def _attempts(context: Context, first_ids: list[str]) -> list[list[runs.Attempt]]:
     attempts = await context.call(runs.ListAttempts([*set(first_ids)]))
     return grouped(first_ids, attempts, lambda run: run.first_attempt_id)
 
@@ -104,7 +110,7 @@ class Mutation:
     @resolver
     async def cancel_run(self, info: Info, run_id: ID) -> runs.Run:
         """Keeps the text so far. A run that has already ended is returned as it is."""
-        return await info.context.call(runs.CancelRun(run_id))
+        return await info.context.gateway.bus.insist(runs.CancelRun(run_id), info.context.caller)
 
     @resolver
     async def create_stream_ticket(self, info: Info, run_id: ID) -> StreamTicket:

@@ -8,7 +8,7 @@ from deskline.chassis.tasks import persist
 from deskline.contracts.chat import ConversationChanged, ConversationEvent, JournalPage, ReadJournal
 from deskline.contracts.identity import Principal
 from deskline.gateway.gateway import Gateway
-from deskline.gateway.streams.patience import CHECK_SECONDS, OPENING_SECONDS, Patience
+from deskline.gateway.streams.patience import CHECK_SECONDS, Patience
 
 
 async def follow_conversation(
@@ -17,8 +17,7 @@ async def follow_conversation(
     """The first batch, even if empty, comes as soon as `chat` has allowed the read."""
     patience = Patience()
     async with gateway.hub.listen(signal_subject(ConversationChanged, conversation_id)) as inbox:
-        opening = partial(gateway.bus.call, ReadJournal(conversation_id, after), caller)
-        page = await persist(opening, OPENING_SECONDS)
+        page = await gateway.bus.insist(ReadJournal(conversation_id, after), caller)
         yield page.events
         while True:
             after = page.events[-1].sequence if page.events else after

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 
 from deskline.contracts.errors import UnavailableError
 
-OPENING_SECONDS = 3
-"""How long opening a stream waits for a service that is away."""
 CHECK_SECONDS = 3
 """How long a check waits for its answer. Live events wait behind it, and a replica may be hung."""
 

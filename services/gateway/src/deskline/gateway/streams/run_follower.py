@@ -16,7 +16,7 @@ from deskline.contracts.run_events import Cursor, RunEvent
 from deskline.contracts.runs import ReadLog
 from deskline.gateway.gateway import Gateway
 from deskline.gateway.streams.hub import Inbox
-from deskline.gateway.streams.patience import CHECK_SECONDS, OPENING_SECONDS, Patience
+from deskline.gateway.streams.patience import CHECK_SECONDS, Patience
 
 _SECOND_LOOK_SECONDS = 0.05
 
@@ -85,8 +85,8 @@ class RunFollower:
         cursor, bus = self._cursor, self._gateway.bus
         while True:
             request = ReadLog(self._run_id, self._conversation_id, cursor.sequence)
-            read = partial(bus.call, request, self._caller)
-            page = await (persist(read, OPENING_SECONDS) if opening else read(CHECK_SECONDS))
+            read = bus.insist if opening else partial(bus.call, seconds=CHECK_SECONDS)
+            page = await read(request, self._caller)
             yield cursor.take(page.events)
             if not page.more:
                 break

@@ -55,7 +55,7 @@ async def close_conversation(
 
 async def close_ended(service: Interactions, facts: list[RunEnded]) -> None:
     for fact in facts:
-        if fact.left_calls_open:
+        if fact.has_interactions:
             await store.close_run(service.database, fact.company, fact.run_id)
 
 

@@ -249,9 +249,12 @@ async def expire_some(database: Database) -> bool:
 
 
 _close = insert(closed).values(args(closed, "company", "id")).on_conflict_do_nothing()
+_in_run = sa.and_(_in_company, _row.run_id == arg("id"))
+_forget_answers = interactions.update().where(_in_run, _row.answers.is_not(None))
 _CLOSE_RUN = Statement(
     _close.add_cte(
-        _resolving(_in_company, _row.run_id == arg("id"), status=Verdict.CANCELLED.value)
+        _resolving(_in_run, status=Verdict.CANCELLED.value),
+        _forget_answers.values(answers=sa.null()).cte("forgotten"),
     )
 )
 _CLOSE_CONVERSATION = Statement(

@@ -14,6 +14,8 @@ from deskline.runs.agents.definitions import Agent
 from deskline.runs.calling.questions import AskQuestions
 from deskline.runs.engine.engine import Engine
 from deskline.runs.models.protocol import ToolOffer
+from deskline.runs.engine.state import ClaimedRun
+from deskline.runs.skills.tool import SPEC as LOAD_SKILL
 from deskline.runs.skills.tool import skill_tools
 from deskline.runs.tools.protocol import Tool, ToolSpec
 
@@ -33,6 +35,13 @@ async def tools_for(engine: Engine, agent: Agent, role: Role) -> dict[str, Tool]
         for name in sorted(tools)
         if (roles := tools[name].spec.roles) is None or role in roles
     }
+
+
+async def still_permitted(engine: Engine, run: ClaimedRun, tools: dict[str, Tool]) -> dict[str, Tool]:
+    """A run keeps its agent's version, but not a tool that the agent has lost since."""
+    now = await agents.current(engine.database, run.company, run.template, run.agent_id)
+    globs = (*now.definition.tools, LOAD_SKILL.name) if now else ()
+    return {name: tool for name, tool in tools.items() if any(fnmatchcase(name, g) for g in globs)}
 
 
 def offers(tools: Mapping[str, Tool]) -> list[ToolOffer]:

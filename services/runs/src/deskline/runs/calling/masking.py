@@ -11,6 +11,7 @@ from deskline.runs.prompting.estimates import clipped
 
 MASK = "[hidden]"
 PREVIEW_BYTES = 500
+_MOST_SECRETS = 200  # the newest; every text is searched for each of them
 _SHORTEST_SECRET = 4  # shorter ones would blank out ordinary text
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[^A-Za-z0-9]+")
@@ -39,31 +40,42 @@ def is_secret(key: str) -> bool:
 
 
 class Mask:
-    """Hides values under secret-sounding keys, also where other text repeats them."""
+    """Hides values under secret-sounding keys, also where later text repeats them."""
 
     def __init__(self, *arguments: Any) -> None:
-        found = {text for each in arguments for text in _secrets(each, hidden=False)}
-        found |= {msgspec.json.encode(text).decode()[1:-1] for text in found}
-        self._secrets = sorted(found, key=len, reverse=True)
+        self._secrets: list[str] = []
+        self.learn(*arguments)
 
-    def value(self, value: Any) -> Any:
+    def learn(self, *arguments: Any) -> None:
+        found = [text for each in arguments for text in _secrets(each, hidden=False)]
+        spellings = (form for text in found for form in (text, _as_in_json(text)))
+        self._secrets = list(dict.fromkeys([*spellings, *self._secrets]))[:_MOST_SECRETS]
+
+    def value(self, value: Any, *, by_key: bool = True) -> Any:
         match value:
             case dict():
-                return {k: MASK if is_secret(k) else self.value(v) for k, v in value.items()}
+                return {
+                    key: MASK if by_key and is_secret(key) else self.value(item, by_key=by_key)
+                    for key, item in value.items()
+                }
             case list():
-                return [self.value(item) for item in value]
+                return [self.value(item, by_key=by_key) for item in value]
             case str():
                 return self.text(value)
             case _:
                 return value
 
     def text(self, text: str) -> str:
-        for secret in self._secrets:
+        for secret in sorted((s for s in self._secrets if s in text), key=len, reverse=True):
             text = text.replace(secret, MASK)
         return text
 
     def preview(self, output: str) -> str:
         return clipped(self.text(output), PREVIEW_BYTES)
+
+
+def _as_in_json(text: str) -> str:
+    return msgspec.json.encode(text).decode()[1:-1]
 
 
 def _secrets(value: Any, *, hidden: bool) -> Iterator[str]:

@@ -52,19 +52,21 @@ _EXPLANATIONS = {
 
 class Results:
     def __init__(self, recorder: Recorder) -> None:
+        self.outputs: dict[str, str] = {}
+        """Whole, by call, for the next prompt."""
         self._recorder = recorder
         self._progress = recorder.run.progress
+        self.mask = Mask()
 
     def give(
         self,
         call: PendingCall,
         output: str,
-        mask: Mask,
         mishap: Mishap | None = None,
         display: Any = None,
     ) -> None:
-        recorder, preview = self._recorder, mask.preview(output)
-        recorder.deep(call.id).output = output
+        recorder, preview = self._recorder, self.mask.preview(output)
+        recorder.deep(call.id).output = self.outputs[call.id] = output
         recorder.update_step(
             call.id, StepStatus.FAILED if mishap else StepStatus.COMPLETED, preview
         )
@@ -76,7 +78,7 @@ class Results:
                 output=preview,
                 isError=mishap is not None,
                 code=mishap and mishap.value,
-                display=display,
+                display=self.mask.value(display, by_key=False),
             )
         )
         ending = events.ToolFailed if mishap else events.ToolCompleted
@@ -84,10 +86,10 @@ class Results:
         call.stage = "done"
         call.result = ToolMessage(call.provider_id, call.name, preview, mishap is not None, call.id)
         if mishap is Mishap.OUTCOME_UNKNOWN and call.effect.is_external:
-            self._progress.ask_again.add(call.name)
+            self._progress.in_doubt.add(call.name)
 
     def fail(self, call: PendingCall, mishap: Mishap) -> None:
-        self.give(call, _EXPLANATIONS[mishap], Mask(), mishap)
+        self.give(call, _EXPLANATIONS[mishap], mishap)
 
     def close_asking_part(self, call: PendingCall, status: str, **more: Any) -> None:
         if call.asking_part:

@@ -51,20 +51,20 @@ class Review:
         return RunStatus.WAITING_FOR_QUESTION if only_questions else RunStatus.WAITING_FOR_APPROVAL
 
     def _proposal(self, call: PendingCall) -> ProposedCall:
-        prepared, again = self._prepared[call.id], self._recorder.run.progress.ask_again
+        prepared, progress = self._prepared[call.id], self._recorder.run.progress
         return ProposedCall(
             id=call.id,
             tool_name=call.name,
             effect=call.effect,
             summary=self._summary(call),
             input=prepared.input,
-            must_ask=call.name in again,
+            must_ask=call.name in progress.ask_again | progress.in_doubt,
             questions=questions_in(prepared) if _is_question(call) else None,
         )
 
     def _summary(self, call: PendingCall) -> str:
         prepared = self._prepared[call.id]
-        mask = Mask(prepared.input)
+        mask = self._results.mask
         shown = msgspec.json.format(msgspec.json.encode(mask.value(prepared.input)), indent=0)
         summary = mask.text(prepared.summary or "") or f"{call.name} {shown.decode()}"
         return clipped(summary, _SUMMARY_BYTES)
@@ -77,12 +77,15 @@ class Review:
             if call.stage == "cleared":  # the policy or a grant has changed while the run waited
                 self._announce(call)
             return
+        if verdict is Verdict.APPROVED:
+            self._recorder.run.progress.in_doubt.discard(call.name)
+        results.mask.learn(ruling.answers)
         if call.asking_part:
             self._announce_outcome(call, ruling)
         if verdict in (Verdict.ALLOWED, Verdict.APPROVED):
             call.stage = "cleared"
         elif verdict is Verdict.ANSWERED:
-            results.give(call, msgspec.json.encode(ruling.answers).decode(), Mask())
+            results.give(call, msgspec.json.encode(ruling.answers).decode())
         else:
             results.fail(call, Mishap(verdict.value))
 
@@ -90,6 +93,7 @@ class Review:
         recorder, call.stage = self._recorder, "asked"
         recorder.update_step(call.id, StepStatus.WAITING)
         if _is_question(call):
+            recorder.run.progress.has_asked_questions = True
             questions = self._prepared[call.id].input["questions"]
             call.asking_part = recorder.add_part(
                 QuestionPart(
@@ -118,7 +122,8 @@ class Review:
     def _announce_outcome(self, call: PendingCall, ruling: Ruling) -> None:
         verdict, log = ruling.verdict, self._recorder.log
         if verdict is Verdict.ANSWERED:
-            self._results.close_asking_part(call, verdict.value, answers=ruling.answers)
+            answers = self._results.mask.value(ruling.answers)
+            self._results.close_asking_part(call, verdict.value, answers=answers)
             log.stage(events.QuestionAnswered(call.id))
         else:
             self._results.close_asking_part(call, verdict.value)

@@ -32,6 +32,7 @@ from deskline.runs.tools.protocol import (
     OutcomeUnknownError,
     Prepared,
     Tool,
+    ToolAwayError,
     ToolCaller,
     ToolResult,
 )
@@ -53,6 +54,7 @@ class ToolStep:
         self._history = history
         self._progress = recorder.run.progress
         self._prepared: dict[str, Prepared] = {}
+        self._knows_secrets = False
 
     async def propose(self, answer: AssistantMessage) -> None:
         """Commits the calls with their validated input, before anyone is asked about them."""
@@ -62,6 +64,7 @@ class ToolStep:
             limit = settings.limit("max_step_tool_calls")
             message = f"The model made {len(answer.tool_calls):,} tool calls at once; {limit}."
             raise DesklineError(Code.LIMIT_EXCEEDED, message)
+        self._learn_earlier_secrets()
         masked = tuple(map(self._record, answer.tool_calls))
         self._progress.answer, self._prepared = replace(answer, tool_calls=masked), {}
         async with recorder.stopper.interruptible():
@@ -74,11 +77,15 @@ class ToolStep:
         recorder, run = self._recorder, self._recorder.run
         if missing := [c.id for c in self._progress.calls if c.id not in self._prepared]:
             self._prepared |= await persist(partial(deep_trace.prepared, recorder.engine, missing))
+        self._learn_earlier_secrets()
+        self._results.mask.learn(*(prepared.input for prepared in self._prepared.values()))
         if waiting := await Review(recorder, self._results, self._prepared).waiting_status():
             run.status = waiting
             return Then.PARK
         run.status = RunStatus.RUNNING
         await self._run_all([call for call in self._progress.calls if self._may_run(call)])
+        for call_id in [*self._results.outputs]:
+            self._history.bodies[call_id].output = self._results.outputs.pop(call_id)
         self._history.own.rounds.append(self._results.finish_round())
         return Then.GO_ON
 
@@ -87,7 +94,8 @@ class ToolStep:
         recorder, name, shown = self._recorder, call.name[:_LONGEST_NAME] or "unnamed", {}
         with suppress(ValueError):
             arguments = masking.parsed(call.arguments)
-            shown = Mask(arguments).value(arguments)
+            self._results.mask.learn(arguments)
+            shown = self._results.mask.value(arguments)
         step = recorder.add_step(StepKind.TOOL_CALL, name)
         step.status, step.arguments = StepStatus.RUNNING, msgspec.json.encode(shown).decode()
         recorder.deep(step.id).arguments = call.arguments
@@ -105,16 +113,18 @@ class ToolStep:
         if tool is None:
             offered = ", ".join(self._tools) or "none"
             output = f"There is no tool named {call.name!r}. Your tools: {offered}."
-            return self._give(call, output, Mishap.UNKNOWN_TOOL)
+            return self._results.give(call, output, Mishap.UNKNOWN_TOOL)
         call.effect, call.fingerprint = tool.spec.effect, fingerprint(tool.spec)
         try:
             arguments = masking.parsed(self._history.bodies[call.id].arguments or "")
             async with asyncio.timeout(self._seconds_for(tool)):
                 prepared = await tool.prepare(arguments, self._caller(call))
+        except ToolAwayError as error:
+            return self._results.give(call, str(error), Mishap.NOT_RUN)
         except (ValueError, NotRunError) as error:
-            return self._give(call, str(error), Mishap.INVALID_ARGUMENTS)
+            return self._results.give(call, str(error), Mishap.INVALID_ARGUMENTS)
         except (TimeoutError, OutcomeUnknownError):
-            return self._give(call, "Not run: the tool is not responding.", Mishap.NOT_RUN)
+            return self._results.give(call, "Not run: the tool is not responding.", Mishap.NOT_RUN)
         self._prepared[call.id] = prepared
         self._recorder.deep(call.id).prepared = msgspec.json.encode(prepared).decode()
 
@@ -187,20 +197,20 @@ class ToolStep:
             call = running.pop(task)
             match task.result():
                 case ToolResult(output=output, is_error=is_error, display=display):
-                    self._give(call, output, Mishap.TOOL_ERROR if is_error else None, display)
+                    self._results.give(call, output, Mishap.TOOL_ERROR if is_error else None, display)
                 case NotRunError() as error:
-                    self._give(call, str(error), Mishap.NOT_RUN)
+                    self._results.give(call, str(error), Mishap.NOT_RUN)
                 case Mishap() as mishap:
                     self._results.fail(call, mishap)
 
-    def _give(
-        self, call: PendingCall, output: str, mishap: Mishap | None, display: object = None
-    ) -> None:
-        bodies, prepared = self._history.bodies[call.id], self._prepared.get(call.id)
-        bodies.output, given = output, {}
-        with suppress(ValueError):
-            given = masking.parsed(bodies.arguments or "")
-        self._results.give(call, output, Mask(given, prepared and prepared.input), mishap, display)
+    def _learn_earlier_secrets(self) -> None:
+        """Once, and only in a run that calls tools: a model may pass on a secret under any name."""
+        if not self._knows_secrets:
+            self._knows_secrets = True
+            for bodies in self._history.bodies.values():
+                for text in bodies.arguments, bodies.output:
+                    with suppress(ValueError):
+                        self._results.mask.learn(masking.parsed(text or ""))
 
     def _seconds_for(self, tool: Tool) -> float:
         return tool.spec.timeout_seconds or self._recorder.engine.settings.tool_seconds

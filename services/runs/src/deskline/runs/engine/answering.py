@@ -55,18 +55,24 @@ class Answering:
         return (self._progress.on_fallback and self._agent.fallback) or self._agent.model
 
     async def next_answer(self) -> AssistantMessage:
-        prompt = await self._prompt()
         while True:
             try:
-                answer = await ModelCall(self._recorder, self._model, show=True).make(prompt)
+                answer = await self._attempt()
             except ProviderError as error:
-                shorter = await self._shorter_than(prompt) if error.overflow else None
-                if shorter is None:
-                    await self._wait_to_retry(error)
-                prompt = shorter or await self._prompt()
+                await self._wait_to_retry(error)
             else:
                 self._progress.attempt = 1
                 return answer
+
+    async def _attempt(self) -> AssistantMessage:
+        prompt = await self._prompt()
+        while True:
+            try:
+                return await ModelCall(self._recorder, self._model, show=True).make(prompt)
+            except ProviderError as error:
+                if not (error.overflow and (shorter := await self._shorter_than(prompt))):
+                    raise
+                prompt = shorter
 
     async def _prompt(self) -> Prompt:
         progress, model = self._progress, self._model

@@ -15,7 +15,7 @@ from deskline.contracts.runs import RunEnded, RunStatus, StepKind
 from deskline.runs import json_schema
 from deskline.runs.agents import store as agents
 from deskline.runs.agents.definitions import Agent
-from deskline.runs.calling.catalog import offers, tools_for
+from deskline.runs.calling.catalog import offers, still_permitted, tools_for
 from deskline.runs.calling.results import Results
 from deskline.runs.calling.tool_step import ToolStep
 from deskline.runs.engine import resuming
@@ -68,16 +68,20 @@ class Execution:
             await resuming.recover(recorder)
         run.progress.parked = False
         self._check_may_go_on()
+        is_resumed = run.agent_version is not None
         agent = await persist(self._find_agent)
         history = await persist(partial(histories.load, engine, run, own_only=not agent.model))
         if run.status is RunStatus.QUEUED:
             run.status = RunStatus.RUNNING
             recorder.log.stage(events.RunStarted())
-            if run.retry_of:
+            run.progress.began, run.progress.in_doubt = True, history.in_doubt
+            if run.retried_from:
                 history.own.rounds += await resuming.carry_over(recorder)
                 await persist(partial(histories.load_bodies, engine, history))
         async with recorder.stopper.interruptible():
             tools = await tools_for(engine, agent, run.role) if agent.model else {}
+        if is_resumed and tools:
+            tools = await persist(partial(still_permitted, engine, run, tools))
         answering = Answering(recorder, agent, history, offers(tools))
         tool_step = ToolStep(recorder, self._results, tools, history)
 
@@ -131,8 +135,8 @@ class Execution:
         run, recorder = self.run, self.recorder
         if text := text_of(recorder.streamed_parts):
             recorder.add_round([AssistantMessage(text)])  # it was read, so later prompts have it
-        left_calls_open = run.progress.answer is not None
-        if left_calls_open:
+        has_interactions = run.progress.answer is not None or run.progress.has_asked_questions
+        if run.progress.answer:
             await self._results.abandon()
         run.status, run.error = status, failure
         if failure:
@@ -145,7 +149,7 @@ class Execution:
             cancelled = status is RunStatus.CANCELLED
             recorder.log.stage(events.RunCancelled() if cancelled else events.RunCompleted())
         recorder.add_fact(
-            RunEnded(run.company, run.conversation_id, run.id, status, left_calls_open)
+            RunEnded(run.company, run.conversation_id, run.id, status, has_interactions)
         )
 
 

@@ -36,6 +36,9 @@ async def carry_over(recorder: Recorder) -> list[list[ModelMessage]]:
     """After a failure, the finished tool calls stand. Returns the rounds that hold them."""
     run, progress = recorder.run, recorder.run.progress
     earlier = await persist(partial(store.earlier_attempt, recorder.engine.database, run))
+    if earlier is None:
+        return []
+    progress.in_doubt |= earlier.progress.in_doubt
     progress.acted |= earlier.progress.acted
     progress.ask_again |= earlier.progress.acted
     if earlier.status is not RunStatus.FAILED:

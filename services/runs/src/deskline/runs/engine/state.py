@@ -56,6 +56,12 @@ class Progress(Struct, omit_defaults=True):
     acted: set[str] = field(default_factory=set)
     """Tools with an external effect that this run, or one that it retries, has started."""
     ask_again: set[str] = field(default_factory=set)
+    """Those of them that were started by a run that this one retries."""
+    in_doubt: set[str] = field(default_factory=set)
+    """Tools whose effect is unknown. Later runs inherit them until a person approves a call."""
+    began: bool = False
+    """It has taken over what earlier runs left to it."""
+    has_asked_questions: bool = False
     parked: bool = False
     """Its last worker left it on purpose, with every event committed."""
 
@@ -71,7 +77,7 @@ class ClaimedRun(Struct, kw_only=True):
     conversation_id: str
     turn: int
     previous_run_id: str | None
-    retry_of: str | None
+    retried_from: str | None
     reply_id: str
     text: str
     context: Any

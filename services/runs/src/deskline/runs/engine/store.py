@@ -184,9 +184,15 @@ _EARLIER = Statement(
         sa.func.array(rounds_of_run.where(rounds.c.run_id == runs.c.id).scalar_subquery()).label(
             "rounds"
         ),
-    ).where(runs.c.company == arg("company"), runs.c.id == arg("id"))
+    )
+    .where(runs.c.company == arg("company"), runs.c.progress.has_key("began"))
+    .where((runs.c.id == arg("first")) | (runs.c.retried_from == arg("first")))
+    .order_by(runs.c.attempt.desc())
+    .limit(1)
 )
 
 
-async def earlier_attempt(database: Database, run: ClaimedRun) -> EarlierAttempt:
-    return view(EarlierAttempt, await database.one(_EARLIER, company=run.company, id=run.retry_of))
+async def earlier_attempt(database: Database, run: ClaimedRun) -> EarlierAttempt | None:
+    """The newest that began. One that was cancelled in the queue knows nothing of those before."""
+    row = await database.first(_EARLIER, company=run.company, first=run.retried_from)
+    return view(EarlierAttempt, row) if row else None

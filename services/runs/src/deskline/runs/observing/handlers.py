@@ -11,6 +11,7 @@ from deskline.chassis.limits import check_page
 from deskline.contracts.company import Audited
 from deskline.contracts.identity import Principal
 from deskline.contracts.runs import (
+    Attempt,
     DeepStep,
     GetDeepSteps,
     InspectRun,
@@ -36,7 +37,7 @@ async def inspect_run(engine: Engine, caller: Principal, request: InspectRun) ->
     return await store.one(engine.database, caller, request.id)
 
 
-async def list_attempts(engine: Engine, caller: Principal, request: ListAttempts) -> list[Run]:
+async def list_attempts(engine: Engine, caller: Principal, request: ListAttempts) -> list[Attempt]:
     return await store.attempts(engine.database, caller, request.first_run_ids)
 
 

@@ -10,7 +10,7 @@ from deskline.chassis.facts.outbox import entries
 from deskline.chassis.sql import Keys, Statement, arg, seen_by, visible
 from deskline.contracts.company import Audited
 from deskline.contracts.identity import Access, Principal
-from deskline.contracts.runs import Run
+from deskline.contracts.runs import Attempt, Run
 from deskline.runs.reading.store import RUN_COLUMNS, standing
 from deskline.runs.tables import deep_steps, outbox, runs, steps
 
@@ -58,8 +58,8 @@ async def one(database: Database, caller: Principal, run_id: str) -> Run | None:
     return view(Run, row) if row else None
 
 
-async def attempts(database: Database, caller: Principal, first_runs: Sequence[str]) -> list[Run]:
-    return views(Run, await database.all(_ATTEMPTS, ids=first_runs, **_as(caller)))
+async def attempts(database: Database, caller: Principal, first_runs: Sequence[str]) -> list[Attempt]:
+    return views(Attempt, await database.all(_ATTEMPTS, ids=first_runs, **_as(caller)))
 
 
 def _within_room(table: sa.Table, *texts: str) -> list[sa.ColumnElement[Any]]:

@@ -82,8 +82,11 @@ async def _summarize(
     if not model.script:
         record = _record(history.summary, old, max(room - tokens, tokens) * BYTES_PER_TOKEN)
         prompt = Prompt(_INSTRUCTIONS, [UserMessage(record)], record, 1, max_output_tokens=tokens)
-        with suppress(ProviderError):
+        try:
             summary = (await ModelCall(recorder, model, show=False).make(prompt)).text.strip()
+        except ProviderError as error:
+            if error.failure.retryable:
+                raise  # a summary is for good, so a passing fault must not spoil it
         run.progress.streaming_from = None
     # Without the model's help, excerpts are better than a run that cannot go on.
     most_bytes = tokens * BYTES_PER_TOKEN

@@ -10,9 +10,11 @@ from deskline.runs.engine.store import rounds_of_run
 from deskline.runs.prompting.transcript import Bodies, Exchange, History
 from deskline.runs.tables import deep_steps, rounds, runs
 
+_CARRIED = "id", "previous_run_id", "text", "context", "progress"
+
 
 def _chain() -> Statement:
-    links = runs.c["id", "previous_run_id", "text", "context", "summary", "summarized_through"]
+    links = runs.c[(*_CARRIED, "summary", "summarized_through")]
     own = runs.c.company == arg("company")
     chain = (
         sa.select(*links, sa.literal_column("0").label("distance"))
@@ -29,7 +31,7 @@ def _chain() -> Statement:
     )
     chain = chain.union_all(
         sa.select(
-            *earlier.c["id", "previous_run_id", "text", "context"],
+            *earlier.c[_CARRIED],
             sa.case((chain.c.summarized_through.is_(None), earlier.c.summary)),
             sa.func.coalesce(chain.c.summarized_through, earlier.c.summarized_through),
             chain.c.distance + 1,
@@ -41,7 +43,7 @@ def _chain() -> Statement:
     return Statement(
         sa.select(
             chain.c.id.label("run_id"),
-            *chain.c["text", "context", "summary"],
+            *chain.c["text", "context", "progress", "summary"],
             sa.func.array(answers).label("rounds"),
         ).order_by(chain.c.distance.desc())
     )
@@ -65,6 +67,8 @@ async def load(engine: Engine, run: ClaimedRun, *, own_only: bool) -> History:
         history = History(
             next((row["summary"] for row in rows if row["summary"]), None), earlier, own
         )
+        for progress in (row["progress"] for row in rows if "began" in row["progress"]):
+            history.in_doubt = set(progress.get("in_doubt", ()))
     await load_bodies(engine, history, *(call.id for call in run.progress.calls))
     return history
 

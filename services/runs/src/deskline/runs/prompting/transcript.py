@@ -42,6 +42,8 @@ class History:
     earlier: list[Exchange]
     own: Exchange
     bodies: dict[str, Bodies] = field(default_factory=dict)
+    in_doubt: set[str] = field(default_factory=set)
+    """As the last run that began left it."""
 
     def step_ids(self) -> Iterator[str]:
         for exchange in (*self.earlier, self.own):

@@ -51,7 +51,7 @@ def _submit() -> Statement:
     )
     given = args(runs, "id", "company", "audience", "person", "template", "conversation_id")
     given |= args(runs, "previous_run_id", "reply_id", "text", "context", "trace", "agent_id")
-    given |= args(runs, "role", "claims", "attempt", "retry_of", "retried_from")
+    given |= args(runs, "role", "claims", "attempt", "retried_from")
     run = (
         insert_from(
             runs,
@@ -105,7 +105,6 @@ async def submit(
     row = await database.first(
         _SUBMIT,
         **message,
-        retry_of=turn.retry_of,
         role=turn.sender.role,
         claims=turn.claims or {},
         id=turn.run_id,

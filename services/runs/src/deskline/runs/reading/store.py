@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSONB
 
 from deskline.chassis.database import Database, view, views
-from deskline.chassis.sql import Keys, Statement, arg, seen_by, visible
+from deskline.chassis.sql import Keys, Statement, arg, only_checked, seen_by, visible
 from deskline.contracts.identity import Access, Principal
 from deskline.contracts.run_events import RunEvent
 from deskline.contracts.runs import Reply, Run
@@ -17,13 +18,16 @@ _STRETCHES_PER_PAGE = 16
 standing = sa.exists().where(lanes.c.conversation_id == runs.c.conversation_id, ~lanes.c.deleted)
 _ended = runs.c.ended_at.is_not(None).label("ended")
 
+# A provider's error can quote the conversation, so an admin gets only the code of someone else's.
+_withheld = sa.literal({"message": "Only the run's owner can read the details."}, JSONB)
 RUN_COLUMNS = [
-    *(runs.c[name] for name in Run.__struct_fields__ if name in runs.c),
+    *(runs.c[name] for name in Run.__struct_fields__ if name in runs.c and name != "error"),
+    sa.case((visible(runs), runs.c.error), else_=runs.c.error.concat(_withheld)).label("error"),
     sa.func.coalesce(runs.c.retried_from, runs.c.id).label("first_attempt_id"),
 ]
 
 _run = sa.select(*RUN_COLUMNS).where(runs.c.id == arg("id"), standing)
-_RUN = Statement(_run.where(visible(runs)))
+_RUN = Statement(_run.where(only_checked(visible(runs))))
 _CANCELLABLE_RUN = Statement(
     _run.where(runs.c.company == arg("company")).where(
         (runs.c.person == arg("person")) | arg("is_admin", sa.Boolean)
@@ -39,7 +43,7 @@ async def run(database: Database, caller: Principal, run_id: str) -> Run | None:
 async def cancellable_run(database: Database, caller: Principal, run_id: str) -> Run | None:
     """A run is cancelled by the person who started it, or by an admin of their company."""
     who = {"person": caller.person, "is_admin": Access.ADMIN.allows(caller)}
-    row = await database.first(_CANCELLABLE_RUN, id=run_id, company=caller.company, **who)
+    row = await database.first(_CANCELLABLE_RUN, id=run_id, **seen_by(caller), **who)
     return view(Run, row) if row else None
 
 
@@ -55,7 +59,7 @@ _replies = sa.select(
     runs.c.tail_position,
     _ended,
 ).where(runs.c.id == sa.any_(arg("ids", Keys)), standing)
-_ANY_REPLIES, _VISIBLE_REPLIES = Statement(_replies), Statement(_replies.where(visible(runs)))
+_ANY_REPLIES, _VISIBLE_REPLIES = Statement(_replies), Statement(_replies.where(only_checked(visible(runs))))
 
 
 async def any_replies(database: Database, run_ids: Sequence[str]) -> list[Reply]:
@@ -92,7 +96,7 @@ _LOG = Statement(
     ).where(
         runs.c.id == arg("id"),
         runs.c.conversation_id == arg("conversation_id"),
-        visible(runs),
+        only_checked(visible(runs)),
         standing,
     )
 )

@@ -62,6 +62,10 @@ class NotRunError(Exception):
     """
 
 
+class ToolAwayError(NotRunError):
+    """Nothing is wrong with the call: there was no process to give it to."""
+
+
 class OutcomeUnknownError(Exception):
     """The call began, and its process or connection ended before it did."""
 

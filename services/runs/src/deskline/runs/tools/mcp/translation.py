@@ -65,7 +65,8 @@ def result_from(answer: types.CallToolResult) -> ToolResult:
     output = "\n".join(map(_text, answer.content))
     if not output and structured is not None:
         output = json.dumps(structured, ensure_ascii=False)
-    return result_of(output, is_error=answer.is_error, display=structured)
+    # Not as display data: servers repeat their whole output there, and it would outlive a purge.
+    return result_of(output, is_error=answer.is_error)
 
 
 def _text(block: types.ContentBlock) -> str:

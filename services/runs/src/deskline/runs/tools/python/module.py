@@ -20,6 +20,7 @@ from deskline.runs.tools.protocol import (
     ToolResult,
     ToolSpec,
 )
+from deskline.runs.tools.protocol import ToolAwayError
 from deskline.runs.tools.python.messages import Load, Prepare, Run, Stamp, stamp_of
 from deskline.runs.tools.python.pool import Pool, Version
 from deskline.runs.tools.python.process import ProcessEndedError
@@ -44,7 +45,7 @@ class PythonTool:
         try:
             prepared: Prepared = await self._ask(Prepare(self.spec.name, arguments), Prepared)
         except ProcessEndedError:
-            raise NotRunError("The tool's process ended while checking the arguments.") from None
+            raise ToolAwayError("The tool's process ended while checking the arguments.") from None
         return prepared
 
     async def run(self, prepared: dict[str, Any], caller: ToolCaller) -> ToolResult:

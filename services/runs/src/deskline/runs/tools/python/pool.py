@@ -10,7 +10,7 @@ from typing import NamedTuple
 from deskline.chassis.settings import Settings
 from deskline.chassis.tasks import Tasks
 from deskline.runs.tools.credentials import CallerTokens
-from deskline.runs.tools.protocol import NotRunError, ToolSpec
+from deskline.runs.tools.protocol import ToolAwayError, ToolSpec
 from deskline.runs.tools.python.messages import Load, Loaded
 from deskline.runs.tools.python.process import Nursery, Process, ProcessEndedError
 
@@ -55,7 +55,7 @@ class Pool:
 
     @asynccontextmanager
     async def lend(self, version: Version, spec: ToolSpec) -> AsyncIterator[Process]:
-        """Raises NotRunError. An exception or a cancel in the block kills the process."""
+        """Raises ToolAwayError. An exception or a cancel in the block kills the process."""
         # One tool gets half of the places, so that its hanging calls leave room for the others.
         half = self._settings.max_tool_processes // 2
         share = version.shares.setdefault(spec.name, asyncio.Semaphore(half))
@@ -71,9 +71,9 @@ class Pool:
                         raise ProcessEndedError
             except TimeoutError:
                 limit = self._settings.limit("max_tool_processes")
-                raise NotRunError(f"No process was ready for the tool in time: {limit}.") from None
+                raise ToolAwayError(f"No process was ready for the tool in time: {limit}.") from None
             except (ProcessEndedError, OSError):
-                raise NotRunError("The tool's process could not be started.") from None
+                raise ToolAwayError("The tool's process could not be started.") from None
             yield process
 
     def retire(self, version: Version) -> None:
