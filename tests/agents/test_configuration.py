@@ -1,5 +1,8 @@
+import msgspec
 import pytest
 
+from deskline.cli.configuration.loading import load
+from deskline.contracts.config import Configuration
 from tests.agents.api import agent, change, edit, migrate, rest, skill_md, system_prompt
 from tests.support.client import ApiError
 from tests.support.stack import BACKEND, unique
@@ -35,6 +38,14 @@ async def test_the_file_makes_a_version_only_when_its_entry_changed(stack, model
     ]
     kept = await admin.ask("{ skills { version active } }")
     assert kept == [{"version": 1, "active": True}, {"version": 1, "active": False}]
+
+
+def test_a_skill_read_from_a_file_survives_the_hand_over_that_up_makes(tmp_path):
+    (tmp_path / "a.md").write_text(skill_md())
+    (tmp_path / "a.toml").write_text(file("acme", '[[skill]]\npath = "a.md"'))
+    sent = msgspec.json.encode(load([tmp_path / "a.toml"]))
+    (received,) = msgspec.json.decode(sent, type=list[Configuration])
+    assert received.skill[0].document == skill_md()
 
 
 async def test_a_stored_key_stays_only_while_the_files_address_does(stack, model, tmp_path):

@@ -52,9 +52,9 @@ def _load_file(path: Path) -> Configuration:
     for number, skill in enumerate(configuration.skill, 1):
         if skill.path is not None:
             file = path.parent / skill.path
-            skill.path = str(file / "SKILL.md" if file.is_dir() else file)
             try:
-                skill.document = read_text(Path(skill.path))
+                skill.document = read_text(file / "SKILL.md" if file.is_dir() else file)
+                skill.path = None
             except CommandError as error:
                 raise CommandError(f"{path}: [[skill]] number {number}, path: {error}") from None
     modules = [path.parent / module for module in configuration.tools.modules]

@@ -164,7 +164,7 @@ class AgentConfig(Section):
 
 class SkillConfig(Section):
     path: str | None = None
-    """A SKILL.md or its folder. Whoever loads the file reads it into `document`."""
+    """A SKILL.md or its folder. Whoever loads the file replaces it with `document`."""
     registry: Slug | None = None
     document: str | None = None
 

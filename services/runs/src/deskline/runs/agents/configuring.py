@@ -33,7 +33,7 @@ async def configure(settings: Settings, configurations: Sequence[Configuration])
 def _skills(config: Configuration) -> dict[str, SkillDefinition]:
     skills: dict[str, SkillDefinition] = {}
     for number, entry in enumerate(config.skill, 1):
-        with _blaming(f"[[skill]] {entry.path or f'number {number}'}", config):
+        with _blaming(f"[[skill]] number {number}", config):
             skill = registry.find(entry.registry) if entry.registry else parse(entry.document or "")
             if skills.setdefault(skill.id, skill) is not skill:
                 raise invalid_input(f"An earlier skill is also called {skill.id!r}.")

@@ -121,7 +121,7 @@ def _shown(settings: Settings, caller: Principal, listed: list[StoredModel]) -> 
             name=model.name,
             base_url=address and str(URL(address).with_user(None).with_query(None)),
             context_window=context_window(model),
-            price=model.price and ModelPrice(*astuple(model.price)),
+            price=ModelPrice(*astuple(model.price)) if model.price else None,
             is_default=stored is listed[0],
             inherited=stored.inherited,
             available=reason is None,
