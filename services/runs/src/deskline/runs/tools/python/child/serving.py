@@ -17,7 +17,7 @@ def serve(descriptor: int) -> None:
     channel = socket.socket(fileno=descriptor)
     # If a tool's own child held the channel open, the worker would not see this process end.
     channel.set_inheritable(False)
-    os.register_at_fork(after_in_child=lambda: channel.fileno() < 0 or os.close(channel.detach()))
+    os.register_at_fork(after_in_child=lambda: _let_go(channel))
     messages = _messages(channel)
 
     # One loop for all calls, so that a module can keep an async client.
@@ -38,6 +38,11 @@ def serve(descriptor: int) -> None:
             except NotRunError as error:
                 answer = clean(str(error))
             channel.sendall(framed(answer))
+
+
+def _let_go(channel: socket.socket) -> None:
+    if channel.fileno() >= 0:  # `close` would wait for the stream that reads from it
+        os.close(channel.detach())
 
 
 def _messages(channel: socket.socket) -> Iterator[bytes]:
