@@ -20,7 +20,7 @@ up: .venv/.installed
 	@exec $(BIN)/deskline up $(ARGS)
 
 test: lint
-	$(WITH_TOOLS) $(BIN)/python -m pytest $(ARGS)
+	$(WITH_TOOLS) $(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: .venv/.installed-dev tests/clients/node_modules/.package-lock.json
 	$(BIN)/ruff check .

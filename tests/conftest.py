@@ -1,8 +1,11 @@
+import os
+import signal
 from contextlib import AsyncExitStack
 
 import pytest
 from hypothesis import settings
 
+from deskline.cli import ports
 from tests.support import servers
 from tests.support.model import model_server
 from tests.support.stack import open_stack, prepare_migrated, sql
@@ -10,6 +13,13 @@ from tests.support.tools import Effects, with_tools
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A background job ignores SIGINT, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# A port is chosen some seconds before it is bound, so each test process has a range of its own.
+_first_port = 10_000 + 2_500 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 4)
+ports.CANDIDATES = range(_first_port, _first_port + 2_500)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.cli.command import Project
+from tests.support.tools import with_tools
 
 STORY = " ".join(f"word{number}" for number in range(100))
 SCRIPT = f"""
@@ -18,6 +19,20 @@ when = "escape"
 text = "a\\u001b]0;title\\u0007b\\u009b2Jc"
 
 [[reply]]
+when = "order"
+[[reply.tool_calls]]
+name = "ask_questions"
+arguments.questions = [{{ key = "size", prompt = "Which size?", options = ["S", "M"] }}]
+
+[[reply]]
+step = 2
+tool_calls = [{{ name = "pay", arguments = {{ path = "PAYMENTS" }} }}]
+
+[[reply]]
+step = 3
+text = "{{result}}"
+
+[[reply]]
 when = "fail"
 error = {{ message = "No such model", status = 400 }}
 """
@@ -26,7 +41,10 @@ error = {{ message = "No such model", status = 400 }}
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("chat"))
-    (project.folder / "replies.toml").write_text(SCRIPT)
+    (project.folder / "replies.toml").write_text(
+        SCRIPT.replace("PAYMENTS", str(project.folder / "paid"))
+    )
+    (project.folder / "deskline.toml").write_text(with_tools(config='[company]\nid = "shop"'))
     with project.up("--model=scripted:replies.toml", environment={"DESKLINE_LEASE_SECONDS": "2"}):
         yield project
 
@@ -51,6 +69,13 @@ def test_a_reply_that_starts_again_is_shown_whole_on_a_new_line(project):
 
 def test_a_failed_run_ends_piped_input_with_an_error(project):
     assert "provider_error" in project.refusal("chat", stdin="fail\nstory\n")
+
+
+def test_questions_and_approvals_are_answered_at_the_terminal(project):
+    done = project.run("chat", stdin="order\nXL\n2\nmaybe\ny\n")
+    assert (done.stdout, (project.folder / "paid").read_text()) == ("Paid 100.\n", "paid 100\n")
+    assert (done.stderr.count("Your answer"), done.stderr.count("Allow?")) == (2, 2)
+    assert "the input has ended" in project.run("chat", stdin="order\n").stderr
 
 
 def test_control_characters_do_not_reach_the_terminal(project):

@@ -92,7 +92,7 @@ async def test_only_a_changed_entry_makes_a_new_version(stack, model):
     ("flawed", "reason"),
     [
         (heir("flawed").replace("base", "absent"), "'absent', which is not a template"),
-        (heir("flawed", own='model = "absent"'), "model = 'absent'"),
+        (heir("flawed", own='model = "absent"'), "model is 'absent'"),
     ],
     ids=["template", "model"],
 )

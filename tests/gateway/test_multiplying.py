@@ -15,7 +15,9 @@ async def test_a_variable_cannot_be_repeated_past_the_body_limit(person):
 async def test_aliases_cannot_multiply_a_page(person):
     turn = await person.start("x" * 1_000_000)
     copies = " ".join(f"a{number}: text" for number in range(50))
-    query = f"query ($id: ID!) {{ conversation(id: $id) {{ messages {{ nodes {{ {copies} }} }} }} }}"
+    query = (
+        f"query ($id: ID!) {{ conversation(id: $id) {{ messages {{ nodes {{ {copies} }} }} }} }}"
+    )
     with pytest.raises(ApiError, match=r"invalid_input.*DESKLINE_MAX_PAGE_BYTES"):
         await person.ask(query, id=turn.conversation_id)
 

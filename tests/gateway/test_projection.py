@@ -7,14 +7,17 @@ from types import SimpleNamespace
 import pytest
 from graphql import parse
 
+from deskline.chassis.settings import Settings
 from deskline.contracts import chat
 from deskline.contracts.run_events import RunEvent
 from deskline.contracts.wire import PageInfo
 from deskline.gateway.graphql import conversations, runs
+from deskline.gateway.graphql.documents import Checked
 from deskline.gateway.graphql.execution import Operation
 from deskline.gateway.graphql.schema import executable, schema
 
 NOW = datetime(2030, 1, 2, 3, 4, 5, 678, UTC)
+GATEWAY = SimpleNamespace(settings=Settings())
 FLAGS = {"yes": True, "no": False}
 DIRECTIVES = ["", "", "@skip(if: $yes)", "@skip(if: $no)", "@include(if: $no)", "@skip(if: false)"]
 ALWAYS = "kept: __typename @include(if: $yes) @skip(if: $no)"
@@ -26,14 +29,18 @@ EVENTS = {
 }
 MESSAGES = [
     chat.Message(
-        "1", chat.MessageRole.USER, [{"type": "text", "text": "é"}], None, None, True, NOW
+        "1", None, chat.MessageRole.USER, [{"type": "text", "text": "é"}], None, None, True, NOW
     ),
-    chat.Message("2", chat.MessageRole.ASSISTANT, [], "r", 0, False, NOW),
+    chat.Message("2", "1", chat.MessageRole.ASSISTANT, [], "r", 0, False, NOW),
 ]
 CONVERSATIONS = [
     chat.Conversation("a", None, None, None, False, 0, None, NOW, NOW),
     chat.Conversation("b", "", "lead", {"a": []}, True, 2**40, 2, NOW, NOW),
 ]
+
+
+def prepared(query, context):
+    return Operation.prepare(Checked(parse(query), len(query), True, {}), None, FLAGS, context)
 
 
 def selection(dice, kind, fragments, nesting=2):
@@ -72,12 +79,12 @@ async def test_an_events_projection_equals_strawberrys_result(monkeypatch, root)
 
     monkeypatch.setattr(conversations, "follow_conversation", one_event)
     monkeypatch.setattr(runs, "RunFollower", lambda *_: SimpleNamespace(batches=one_event))
-    context = SimpleNamespace(gateway=None, caller=None, last_event_id=None)
+    context = SimpleNamespace(gateway=GATEWAY, caller=None, last_event_id=None)
 
     for seed in range(40):
         query = document(seed, "subscription", root, type(event).__name__, nesting=2)
         (expected,) = [result async for result in await schema.subscribe(query, FLAGS, context)]
-        key, project = Operation.prepare(parse(query), None, FLAGS, context).event_projection()
+        key, project = prepared(query, context).event_projection()
 
         assert not expected.errors
         assert repr({key: project(event)}) == repr(expected.data), query
@@ -90,12 +97,12 @@ async def test_a_pages_projection_equals_strawberrys_result():
     async def load(*_):
         return chat.MessagePage(MESSAGES, PageInfo(False, True, None, "2"))
 
-    context = SimpleNamespace(call=call, load=load)
+    context = SimpleNamespace(gateway=GATEWAY, shortfalls=[], call=call, load=load)
 
     for seed in range(20):
         query = document(seed, "query", "conversations", "ConversationConnection", nesting=0)
         expected = await schema.execute(query, FLAGS, context)
-        projected = await Operation.prepare(parse(query), None, FLAGS, context).result()
+        projected = await prepared(query, context).result()
 
         assert not expected.errors
         assert repr(projected) == repr({"data": expected.data}), query

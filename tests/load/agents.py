@@ -61,7 +61,9 @@ async def in_parallel(work, count):
     async def loop():
         return [await work(number) for number in numbers]
 
-    return [done for some in await asyncio.gather(*(loop() for _ in range(AT_ONCE))) for done in some]
+    return [
+        done for some in await asyncio.gather(*(loop() for _ in range(AT_ONCE))) for done in some
+    ]
 
 
 class Bench:
@@ -111,7 +113,9 @@ class Bench:
         next_event, result, lookup = [], [], []
         for person, turn, transcript, interaction in waiting:
             lookup.append(await timed(pending_approval(person, turn)))
-            async with person.subscribe(RUN_EVENTS, **turn.where, after=transcript.cursor) as events:
+            async with person.subscribe(
+                RUN_EVENTS, **turn.where, after=transcript.cursor
+            ) as events:
                 await asyncio.sleep(0.06)
                 started, arrived = time.monotonic(), {}
                 deciding = asyncio.create_task(decide(person, interaction))
@@ -192,7 +196,10 @@ def main():
             return state["ready"] and state
 
         state, port = uvloop.run(eventually(running_state)), free_port()
-        env |= {"DESKLINE_DATABASE_URL": state["database_url"], "DESKLINE_NATS_URL": state["nats_url"]}
+        env |= {
+            "DESKLINE_DATABASE_URL": state["database_url"],
+            "DESKLINE_NATS_URL": state["nats_url"],
+        }
         second_worker = partial(start, port, "serve", "runs", "--ops-port", str(port))
         uvloop.run(measure(server, state, parked_runs, second_worker))
 

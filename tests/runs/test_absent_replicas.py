@@ -34,5 +34,8 @@ async def test_history_says_so_when_a_reply_cannot_be_read(new_stack, model):
 
     query = "query ($id: ID!) { conversation(id: $id) { messages { nodes { complete cursor } } } }"
     result = await person.execute(query, id=turn.conversation_id)
-    assert result["data"]["conversation"]["messages"]["nodes"][1] == {"complete": False, "cursor": 0}
+    assert result["data"]["conversation"]["messages"]["nodes"][1] == {
+        "complete": False,
+        "cursor": 0,
+    }
     assert result["errors"][0]["extensions"] == {"code": "unavailable", "retryable": True}

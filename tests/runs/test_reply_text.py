@@ -32,12 +32,14 @@ async def test_unstorable_text_is_cleaned_alike_live_and_stored(person, model, p
 async def test_reasoning_and_tool_calls_are_cleaned_too(person, model):
     odd_call = call_tool("a\0\ud800", call_id="b\0")
     first = [delta(reasoning_content="c\0"), odd_call, *finish("tool_calls")]
-    turn = await person.start(model.plan(first, [say("Done"), *finish()]).prompt)
+    plan = model.plan(first, [say("Done"), *finish()])
+    turn = await person.start(plan.prompt)
     transcript = await person.follow(turn)
 
     reasoning, call, *_ = transcript.parts.values()
     assert (reasoning["text"], transcript.text) == ("c\ufffd", "Done")
-    assert (call["toolName"], call["toolCallId"]) == ("a\ufffd\ufffd", "b\ufffd")
+    assert call["toolName"] == "a\ufffd\ufffd"
+    assert plan.requests[1]["messages"][-1]["tool_call_id"] == "b\ufffd"
     await person.assert_kept(turn, transcript)
 
 

@@ -13,7 +13,7 @@ from tests.support.waiting import eventually
 
 _BACK_OFF_SECONDS = 0.1
 
-MESSAGE_FIELDS = "id role text parts runId cursor complete"
+MESSAGE_FIELDS = "id previousId role text parts runId cursor complete"
 RUN_EVENTS = """subscription ($runId: ID!, $conversationId: ID!, $after: Int) {
   runEvents(runId: $runId, conversationId: $conversationId, after: $after) {
     type runId sequence occurredAt payload } }"""

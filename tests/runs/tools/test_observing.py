@@ -190,7 +190,9 @@ async def test_a_secret_stays_hidden_when_a_later_call_passes_it_under_another_n
     assert "second-secret" in tool_messages(plan.requests[2])[1]
 
 
-async def test_an_admin_does_not_get_a_providers_words_about_a_private_run(tool_stack, owner, model):
+async def test_an_admin_does_not_get_a_providers_words_about_a_private_run(
+    tool_stack, owner, model
+):
     turn = await owner.start(model.plan([Refuse(400, "Cannot accept 'my salary'")]).prompt)
     await owner.follow(turn)
     query = "query ($id: ID!) { company { agentRun(id: $id) { error { code message } } } }"

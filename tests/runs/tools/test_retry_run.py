@@ -93,7 +93,9 @@ async def test_only_ones_own_newest_finished_run_can_be_retried(tool_stack, owne
 async def test_a_retry_that_never_began_hides_no_effect_from_the_next(new_stack, model, effects):
     stack = await new_stack(configs=[with_tools()], max_worker_runs=1)
     person, gate = stack.person(), Gate()
-    _, failed = await paid_and_then_failed(person, model, effects, calling(("pay", effects.arguments)))
+    _, failed = await paid_and_then_failed(
+        person, model, effects, calling(("pay", effects.arguments))
+    )
     await person.start(model.plan([gate, *WORKING_ANSWER]).prompt)
     await gate.reached.wait()  # the worker is full, so the retry stays in the queue
     queued = await retry(person, failed)

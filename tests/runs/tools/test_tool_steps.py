@@ -194,4 +194,7 @@ async def test_a_waiting_call_does_not_run_once_its_agent_has_lost_the_tool(
     narrow = """mutation { updateAgent(id: "lead", input: { tools: ["look"] }) { id } }"""
     await tool_stack.person(owner.company, "admin").ask(narrow)
     await decide(owner, interaction)
-    assert (result_codes(await owner.follow(turn, transcript)), effects.lines) == (["tool_changed"], [])
+    assert (result_codes(await owner.follow(turn, transcript)), effects.lines) == (
+        ["tool_changed"],
+        [],
+    )

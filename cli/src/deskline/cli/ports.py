@@ -11,12 +11,12 @@ LOOPBACK = "127.0.0.1"
 
 # Below the range that Linux and macOS give to outgoing connections, so that none of those takes
 # a server's port while the server restarts.
-_CANDIDATES = range(20_000, 32_000)
+CANDIDATES = range(20_000, 32_000)
 _handed_out: set[int] = set()
 
 
 def free_port(host: str = LOOPBACK) -> int:
-    for port in random.SystemRandom().sample(_CANDIDATES, 200):
+    for port in random.SystemRandom().sample(CANDIDATES, 200):
         if port not in _handed_out and is_free(host, port):
             _handed_out.add(port)
             return port

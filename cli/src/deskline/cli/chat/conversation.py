@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from deskline.cli.chat.api import Api, PassingError, Retries
+from deskline.cli.chat.asking import resolve_one
 from deskline.contracts.run_events import TERMINAL_TYPES
 from deskline.contracts.wire import Json
 
@@ -28,6 +29,9 @@ class Conversation:
 
     def cancel(self, run: str) -> None:
         self._api.call_until_answered(_CANCEL, run=run)
+
+    def ask_the_person(self, run: str) -> None:
+        resolve_one(self._api, run)
 
     def events(self, run: str) -> Iterator[Json]:
         """Each event once, to the run's end, however often the connection drops."""

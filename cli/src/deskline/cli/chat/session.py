@@ -72,4 +72,6 @@ def _turn(conversation: Conversation, text: str) -> int:
 def _follow(conversation: Conversation, run: str, reply: Reply) -> Json:
     for event in conversation.events(run):
         reply.take(event)
+        if event["type"] in ("approval.requested", "question.requested"):
+            conversation.ask_the_person(run)
     return event

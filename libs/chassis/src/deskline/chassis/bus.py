@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -27,7 +27,7 @@ Reply = TypeVar("Reply")
 
 REQUEST_TIMEOUT = 10.0
 OLDEST_SERVER = (2, 11)  # for batched direct get
-_ATTEMPT_SECONDS = 2
+_FIRST_ATTEMPT_SECONDS = 2
 _CONNECT_SECONDS = 10
 
 CONNECTION_OPTIONS: dict[str, Any] = {
@@ -122,7 +122,10 @@ class Bus:
         self, request: Request[Reply], caller: Principal = SERVICE, seconds: float = 5
     ) -> Reply:
         """For an idempotent request: a replica that has just died must not use up all the time."""
-        return await persist(partial(self.call, request, caller, _ATTEMPT_SECONDS), seconds)
+        patience = iter([_FIRST_ATTEMPT_SECONDS])  # after that it is more likely to be a busy one
+        return await persist(
+            lambda: self.call(request, caller, next(patience, REQUEST_TIMEOUT)), seconds
+        )
 
     async def signal(self, kind: type[Signal], topic: str | None = None) -> None:
         with suppress(nats.errors.Error):

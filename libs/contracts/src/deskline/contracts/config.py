@@ -164,7 +164,7 @@ class AgentConfig(Section):
 
 class SkillConfig(Section):
     path: str | None = None
-    """A SKILL.md or its folder. Whoever loads the file reads it into `document`."""
+    """A SKILL.md or its folder. Whoever loads the file replaces it with `document`."""
     registry: Slug | None = None
     document: str | None = None
 
@@ -214,9 +214,7 @@ class McpConfig(Section):
     def __post_init__(self) -> None:
         # Its tools are named `<id>__<tool>`, which must have only one reading.
         if len(self.id) > 32 or "." in self.id or "__" in self.id + "_":
-            raise ValueError(
-                "`id` has at most 32 characters, no `.` or `__`, and no final `_`"
-            )
+            raise ValueError("`id` has at most 32 characters, no `.` or `__`, and no final `_`")
         if (self.command is None) == (self.url is None):
             raise ValueError("an MCP server needs either `command` or `url`")
         if self.url and (self.args or self.env):

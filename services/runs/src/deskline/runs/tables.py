@@ -123,7 +123,7 @@ runs = sa.Table(
     # The last checkpoint: `parts` is the fold of the log up to `sequence`.
     sa.Column("revision", sa.Integer, nullable=False, server_default="0"),
     sa.Column("sequence", sa.Integer, nullable=False),
-    sa.Column("parts", JSON, nullable=False, server_default="[]"),
+    sa.Column("parts", JSON, nullable=False),
     sa.Column("progress", JSONB, nullable=False, server_default="{}"),
     sa.Column("tail_position", sa.BigInteger, nullable=False, server_default="0"),
     # Stands, in this run's prompts and those after it, for the chain up to and with that run.

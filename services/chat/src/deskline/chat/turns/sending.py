@@ -4,7 +4,6 @@ import asyncio
 
 from deskline.chassis.limits import check_metadata
 from deskline.chassis.settings import Settings
-from deskline.chassis.tasks import persist
 from deskline.chat.chat import Chat
 from deskline.chat.turns import store
 from deskline.chat.turns.handover import copy_replies, hand_over, hand_over_all

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from cachetools import LRUCache, TTLCache
 
-from deskline.chassis.bus import Bus
 from deskline.chassis.service import Runtime
 from deskline.contracts.company import (
     API_KEY_PREFIX,

@@ -1,12 +1,11 @@
 """Stream tickets. An `EventSource` sets no headers, so its URL carries one that opens one run."""
 
-import hmac
 import time
 
 import jwt
 import msgspec
 
-from deskline.chassis.settings import Settings, StartupError
+from deskline.chassis.settings import Settings
 from deskline.contracts.identity import Principal
 from deskline.gateway.auth.credential import Credential
 from deskline.gateway.auth.tokens import unauthorized, verified

@@ -6,7 +6,6 @@ from inspect import isawaitable
 from typing import Any, cast
 
 from graphql import (
-    DocumentNode,
     ExecutionResult,
     GraphQLError,
     GraphQLObjectType,
@@ -22,10 +21,10 @@ from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from deskline.contracts.errors import Failure, error_from, invalid_input
 from deskline.contracts.run_events import RunFailed
 from deskline.gateway.graphql.context import Context
+from deskline.gateway.graphql.documents import Checked
 from deskline.gateway.graphql.errors import BadOperationError, described, failure_of, formatted
 from deskline.gateway.graphql.projection import Projection, prepare
 from deskline.gateway.graphql.schema import executable
-from deskline.gateway.graphql.documents import Checked
 from deskline.gateway.graphql.weighing import weight
 from deskline.gateway.streams import frames
 
@@ -75,7 +74,9 @@ class Operation(StrawberryGraphQLCoreExecutionContext):
         most = _PAGES_IN_A_RESULT * settings.max_page_bytes
         if self._has_aliases and weight(done.data, most) > most:
             limit = settings.limit("max_page_bytes")
-            raise invalid_input(f"Aliases make the result larger than {_PAGES_IN_A_RESULT} pages; {limit}.")
+            raise invalid_input(
+                f"Aliases make the result larger than {_PAGES_IN_A_RESULT} pages; {limit}."
+            )
         errors = [*map(formatted, done.errors or ()), *map(described, context.shortfalls)]
         return {"data": done.data, "errors": errors} if errors else {"data": done.data}
 

@@ -1,10 +1,8 @@
 """One reader of one conversation. Events come from the journal; a signal only says when to look."""
 
 from collections.abc import AsyncGenerator
-from functools import partial
 
 from deskline.chassis.bus import signal_subject
-from deskline.chassis.tasks import persist
 from deskline.contracts.chat import ConversationChanged, ConversationEvent, JournalPage, ReadJournal
 from deskline.contracts.identity import Principal
 from deskline.gateway.gateway import Gateway

@@ -9,7 +9,6 @@ from contextlib import aclosing, suppress
 from functools import partial
 
 from deskline.chassis.run_tail import live_subject
-from deskline.chassis.tasks import persist
 from deskline.contracts.errors import UnavailableError
 from deskline.contracts.identity import Principal
 from deskline.contracts.run_events import Cursor, RunEvent

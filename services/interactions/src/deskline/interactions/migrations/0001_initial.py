@@ -82,6 +82,7 @@ def upgrade() -> None:
     op.create_index(
         "interactions_by_conversation", "interactions", ["conversation_id"], schema="interactions"
     )
+    op.create_index("interactions_by_run", "interactions", ["run_id"], schema="interactions")
     op.create_index(
         "open_by_audience",
         "interactions",
@@ -93,13 +94,6 @@ def upgrade() -> None:
         "open_by_expiry",
         "interactions",
         ["expires_at"],
-        schema="interactions",
-        postgresql_where=sa.text("status = 'open'"),
-    )
-    op.create_index(
-        "open_by_run",
-        "interactions",
-        ["run_id"],
         schema="interactions",
         postgresql_where=sa.text("status = 'open'"),
     )
@@ -144,7 +138,7 @@ def upgrade() -> None:
         "set_aside_facts",
         sa.Column("id", KEY, nullable=False),
         sa.Column("subject", sa.Text(), nullable=False),
-        sa.Column("fact", postgresql.JSONB(), nullable=True),
+        sa.Column("fact", postgresql.JSON(), nullable=True),
         sa.Column("error", sa.Text(), nullable=False),
         sa.Column(
             "set_aside_at",

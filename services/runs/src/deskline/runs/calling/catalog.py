@@ -13,8 +13,8 @@ from deskline.runs.agents import store as agents
 from deskline.runs.agents.definitions import Agent
 from deskline.runs.calling.questions import AskQuestions
 from deskline.runs.engine.engine import Engine
-from deskline.runs.models.protocol import ToolOffer
 from deskline.runs.engine.state import ClaimedRun
+from deskline.runs.models.protocol import ToolOffer
 from deskline.runs.skills.tool import SPEC as LOAD_SKILL
 from deskline.runs.skills.tool import skill_tools
 from deskline.runs.tools.protocol import Tool, ToolSpec
@@ -37,7 +37,9 @@ async def tools_for(engine: Engine, agent: Agent, role: Role) -> dict[str, Tool]
     }
 
 
-async def still_permitted(engine: Engine, run: ClaimedRun, tools: dict[str, Tool]) -> dict[str, Tool]:
+async def still_permitted(
+    engine: Engine, run: ClaimedRun, tools: dict[str, Tool]
+) -> dict[str, Tool]:
     """A run keeps its agent's version, but not a tool that the agent has lost since."""
     now = await agents.current(engine.database, run.company, run.template, run.agent_id)
     globs = (*now.definition.tools, LOAD_SKILL.name) if now else ()

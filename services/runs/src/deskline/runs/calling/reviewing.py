@@ -11,7 +11,6 @@ from deskline.contracts.interactions import Asker, ProposedCall, ReviewCalls, Ru
 from deskline.contracts.parts import ApprovalPart, QuestionPart
 from deskline.contracts.runs import RunStatus, StepStatus
 from deskline.runs.calling.catalog import ASK_QUESTIONS
-from deskline.runs.calling.masking import Mask
 from deskline.runs.calling.questions import questions_in
 from deskline.runs.calling.results import Mishap, Results
 from deskline.runs.engine.recorder import Recorder

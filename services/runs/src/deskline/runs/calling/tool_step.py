@@ -18,7 +18,6 @@ from deskline.contracts.runs import RunStatus, StepKind, StepStatus
 from deskline.contracts.tools import Effect
 from deskline.runs.calling import masking
 from deskline.runs.calling.catalog import fingerprint
-from deskline.runs.calling.masking import Mask
 from deskline.runs.calling.results import Mishap, Results
 from deskline.runs.calling.reviewing import Review
 from deskline.runs.engine.recorder import Recorder
@@ -197,7 +196,9 @@ class ToolStep:
             call = running.pop(task)
             match task.result():
                 case ToolResult(output=output, is_error=is_error, display=display):
-                    self._results.give(call, output, Mishap.TOOL_ERROR if is_error else None, display)
+                    self._results.give(
+                        call, output, Mishap.TOOL_ERROR if is_error else None, display
+                    )
                 case NotRunError() as error:
                     self._results.give(call, str(error), Mishap.NOT_RUN)
                 case Mishap() as mishap:

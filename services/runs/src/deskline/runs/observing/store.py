@@ -58,7 +58,9 @@ async def one(database: Database, caller: Principal, run_id: str) -> Run | None:
     return view(Run, row) if row else None
 
 
-async def attempts(database: Database, caller: Principal, first_runs: Sequence[str]) -> list[Attempt]:
+async def attempts(
+    database: Database, caller: Principal, first_runs: Sequence[str]
+) -> list[Attempt]:
     return views(Attempt, await database.all(_ATTEMPTS, ids=first_runs, **_as(caller)))
 
 

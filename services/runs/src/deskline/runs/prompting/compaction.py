@@ -5,7 +5,6 @@ run's own exchange is still too long, its tool outputs are shortened for this pr
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from deskline.contracts.parts import CompactionPart

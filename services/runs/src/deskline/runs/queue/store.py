@@ -60,6 +60,7 @@ def _submit() -> Statement:
             turn=turn,
             status=RunStatus.QUEUED.value,
             sequence=1,
+            parts=[],
             claim=sa.cast(lane.c.claimed, sa.Integer),
             lease_until=sa.case((lane.c.claimed, _lease_end)),
         )

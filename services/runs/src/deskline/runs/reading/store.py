@@ -59,7 +59,10 @@ _replies = sa.select(
     runs.c.tail_position,
     _ended,
 ).where(runs.c.id == sa.any_(arg("ids", Keys)), standing)
-_ANY_REPLIES, _VISIBLE_REPLIES = Statement(_replies), Statement(_replies.where(only_checked(visible(runs))))
+_ANY_REPLIES, _VISIBLE_REPLIES = (
+    Statement(_replies),
+    Statement(_replies.where(only_checked(visible(runs)))),
+)
 
 
 async def any_replies(database: Database, run_ids: Sequence[str]) -> list[Reply]:

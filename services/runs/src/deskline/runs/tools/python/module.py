@@ -16,11 +16,11 @@ from deskline.runs.tools.protocol import (
     OutcomeUnknownError,
     Prepared,
     Tool,
+    ToolAwayError,
     ToolCaller,
     ToolResult,
     ToolSpec,
 )
-from deskline.runs.tools.protocol import ToolAwayError
 from deskline.runs.tools.python.messages import Load, Prepare, Run, Stamp, stamp_of
 from deskline.runs.tools.python.pool import Pool, Version
 from deskline.runs.tools.python.process import ProcessEndedError

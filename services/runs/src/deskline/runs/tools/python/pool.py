@@ -71,7 +71,9 @@ class Pool:
                         raise ProcessEndedError
             except TimeoutError:
                 limit = self._settings.limit("max_tool_processes")
-                raise ToolAwayError(f"No process was ready for the tool in time: {limit}.") from None
+                raise ToolAwayError(
+                    f"No process was ready for the tool in time: {limit}."
+                ) from None
             except (ProcessEndedError, OSError):
                 raise ToolAwayError("The tool's process could not be started.") from None
             yield process
