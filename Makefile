@@ -65,7 +65,6 @@ real-model: .venv/.installed-dev
 	$(INSTALL)
 	@touch $@
 
-# Node's wheel installs no commands, hence the links.
 .venv/.installed-dev: pyproject.toml constraints.txt .venv/pyvenv.cfg | $(UV_IF_FETCHED)
 	$(INSTALL) --group dev
 	@touch $@ .venv/.installed
