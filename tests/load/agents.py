@@ -34,7 +34,7 @@ from tests.support.waiting import eventually
 
 APPS = Path(__file__).parent / "apps"
 PEOPLE, AT_ONCE, SAMPLES = 1000, 32, 200
-SETTLE_S, IDLE_S = 10, 30
+SETTLE_S, IDLE_S = 70, 30  # autovacuum comes within a minute of a load
 LONG_CONVERSATION = 2000
 RUNS = """{ company { agentRuns(limit: 50) {
   id status attempts { id } steps { label deep { output } } } } }"""

@@ -59,7 +59,8 @@ async def test_a_turn_is_answered_when_chat_dies_before_handing_it_over(new_stac
         return [message["text"] for message in await person.messages(conversation)]
 
     async def stored(text):
-        return text in await texts()
+        query = "SELECT FROM chat.messages WHERE parts -> 0 ->> 'text' = $1"
+        return await stack.sql(query, text)
 
     for plan in plans:
         send = person.send(conversation, plan.prompt, idempotencyKey=plan.prompt)

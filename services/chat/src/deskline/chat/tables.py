@@ -78,6 +78,7 @@ open_turns = sa.Table(
     sa.Column("handed_over", sa.Boolean, nullable=False, server_default=sa.false()),
     created_at(),
     sa.Index("open_turns_in_order", "conversation_id", "number", unique=True),
+    sa.Index("open_turns_in_doubt", "run_id", postgresql_where=sa.text("NOT handed_over")),
 )
 
 journal_heads = sa.Table(

@@ -139,6 +139,13 @@ def upgrade() -> None:
         schema="chat",
     )
     op.create_index(
+        "open_turns_in_doubt",
+        "open_turns",
+        ["run_id"],
+        schema="chat",
+        postgresql_where=sa.text("NOT handed_over"),
+    )
+    op.create_index(
         "open_turns_in_order",
         "open_turns",
         ["conversation_id", "number"],

@@ -1,7 +1,8 @@
 """Stores the configuration files' models, skills and agents."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from deskline.chassis.database import Database, connect
 from deskline.chassis.settings import Settings, StartupError
@@ -19,15 +20,28 @@ from deskline.runs.tables import MIGRATIONS
 _IMPLIED_AGENTS = {"assistant": AgentDefinition()}
 
 
+class _Offer(NamedTuple):
+    """The ids that a company's agents can name."""
+
+    models: set[str]
+    skills: set[str]
+
+
 async def configure(settings: Settings, configurations: Sequence[Configuration]) -> None:
     async with connect(settings, "runs", MIGRATIONS) as database:
-        for config in sorted(configurations, key=lambda config: not config.company.template):
-            company, skills = config.company.id, _skills(config)
-            agents = await _agents(settings, database, config, skills)
+        # All are checked before any is stored, so that a refused edit changes no agent.
+        skills = {config.company.id: _skills(config) for config in configurations}
+        offered = {
+            c.company.id: _Offer({m.id for m in c.model}, {*skills[c.company.id]})
+            for c in configurations
+        }
+        agents = [await _agents(settings, database, config, offered) for config in configurations]
+        for config, its_agents in zip(configurations, agents, strict=True):
+            company = config.company.id
             await store.configure(database, config)
             await models.configure(database, company, [*map(model_from, config.model)])
-            await SKILLS.configure(database, company, skills)
-            await store.AGENTS.configure(database, company, agents)
+            await SKILLS.configure(database, company, skills[company])
+            await store.AGENTS.configure(database, company, its_agents)
 
 
 def _skills(config: Configuration) -> dict[str, SkillDefinition]:
@@ -41,12 +55,18 @@ def _skills(config: Configuration) -> dict[str, SkillDefinition]:
 
 
 async def _agents(
-    settings: Settings, database: Database, config: Configuration, skills: Iterable[str]
+    settings: Settings, database: Database, config: Configuration, offered: Mapping[str, _Offer]
 ) -> dict[str, AgentDefinition]:
-    known_models, known_skills = {model.id for model in config.model}, {*skills}
+    known_models, known_skills = offered[config.company.id]
     if template := config.company.inherits:
-        known_models.update(await models.ids(database, template, None))
-        known_skills.update(await SKILLS.ids(database, template, None))
+        inherited = offered.get(template) or _Offer(
+            {*await models.ids(database, template, None)},
+            {*await SKILLS.ids(database, template, None)},
+        )
+        known_models, known_skills = (
+            known_models | inherited.models,
+            known_skills | inherited.skills,
+        )
     agents = {entry.id: agent_from(entry) for entry in config.agent}
     for agent_id, agent in agents.items():
         with _blaming(f"Agent {agent_id!r}", config):
