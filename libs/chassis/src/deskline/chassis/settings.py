@@ -41,7 +41,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     database_url: SecretStr | None = None
-    database_connections: Positive = 8
+    database_connections: Positive = 16
     nats_url: SecretStr | None = None
     stream_replicas: Annotated[int, Field(ge=1, le=5)] = 1
 
